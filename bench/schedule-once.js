@@ -1,7 +1,7 @@
 // Schedules one synthetic plan and prints the cost. It is a process of its own, so that its memory is its own.
 import { parseManifest } from '../dist/manifest/parse.js';
-import { inferStages } from '../dist/schedule/infer.js';
-import { Membership } from '../dist/schedule/membership.js';
+import { inferStages } from '../dist/schedule/stages/infer.js';
+import { Membership } from '../dist/schedule/stages/membership.js';
 import { schedule } from '../dist/schedule/schedule.js';
 import { targetBytes } from '../dist/terraform/argv.js';
 import { Dependencies, parseGraph } from '../dist/terraform/graph.js';

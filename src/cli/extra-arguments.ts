@@ -1,13 +1,13 @@
 // TF_CLI_ARGS and TF_CLI_ARGS_<command>.
 import { split } from 'shlex';
 import type { Found } from '../terraform/binary.js';
-import { Refusal } from '../terraform/diagnostic.js';
+import { UserError } from '../terraform/diagnostic.js';
 
 function wordsOf(variable: string, env: NodeJS.ProcessEnv): string[] {
   try {
     return split(env[variable] ?? '');
   } catch {
-    throw new Refusal(
+    throw new UserError(
       `Error parsing extra CLI args from ${variable}`,
       'invalid command line string: a quote is not closed, or it ends in a backslash.',
     );

@@ -1,13 +1,13 @@
 import { ManifestError } from '../manifest/problems.js';
-import { formatRefusal, formatRefusalAsJson } from '../report/diagnostic.js';
+import { formatUserError, formatUserErrorAsJson } from '../report/diagnostic.js';
 import { clip, oneLine } from '../report/text.js';
-import { Refusal } from '../terraform/diagnostic.js';
+import { UserError } from '../terraform/diagnostic.js';
 import { withExtraArguments } from './extra-arguments.js';
 import { parseBoolean } from './flags.js';
 import type { RunCommand } from './route.js';
 
 function describe(error: unknown): [summary: string, detail: string] {
-  if (error instanceof Refusal) return [error.message, error.detail];
+  if (error instanceof UserError) return [error.message, error.detail];
   if (error instanceof ManifestError) return ['Invalid manifest', error.message];
   const stack = process.env.AZSTAGE_DEBUG && error instanceof Error ? error.stack : undefined;
   const what = clip(oneLine(error instanceof Error ? error.message : String(error)), 100);
@@ -28,9 +28,9 @@ export function printFailure(error: unknown, argv: string[], command?: RunComman
   const words = wordsOf(argv, command);
   const json = words.findLast((word) => /^--?json(=|$)/.test(word));
   if (command !== undefined && json !== undefined && parseBoolean(json.split('=')[1]) !== false) {
-    process.stdout.write(formatRefusalAsJson(...describe(error)));
+    process.stdout.write(formatUserErrorAsJson(...describe(error)));
     return;
   }
   const color = process.stderr.isTTY === true && !words.includes('-no-color') && !process.env.NO_COLOR;
-  process.stderr.write(formatRefusal(...describe(error), color));
+  process.stderr.write(formatUserError(...describe(error), color));
 }

@@ -1,5 +1,5 @@
 // The grammar of Go's flag package, which Terraform uses, with its messages.
-import { Refusal } from '../terraform/diagnostic.js';
+import { UserError } from '../terraform/diagnostic.js';
 
 export type FlagTypes = Readonly<Record<string, 'boolean' | 'value'>>;
 
@@ -17,7 +17,7 @@ export interface Flags {
   positionals: string[];
 }
 
-export const flagError = (detail: string) => new Refusal('Failed to parse command-line flags', detail);
+export const flagError = (detail: string) => new UserError('Failed to parse command-line flags', detail);
 
 export const undefinedFlag = (word: string) =>
   flagError(`flag provided but not defined: -${word.replace(/^-+|=.*/gs, '')}`);

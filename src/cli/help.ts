@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Found } from '../terraform/binary.js';
-import { Refusal } from '../terraform/diagnostic.js';
+import { UserError } from '../terraform/diagnostic.js';
 import { passThrough } from '../terraform/pass-through.js';
 import { withoutExtraArguments } from './extra-arguments.js';
 import type { HelpTopic } from './route.js';
@@ -74,7 +74,7 @@ async function terraformHelp(command: string, find: () => Found) {
   try {
     await passThrough(withoutExtraArguments(find()), [command, '-help']);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof UserError)) throw error;
     process.stdout.write(
       `Usage: azstage [-chdir=DIR] ${command} [options]\n\nIt takes every option of "terraform ${command}". ${error.message}, so those are not listed.\n`,
     );

@@ -1,4 +1,4 @@
-import type { Note } from '../run/summary.js';
+import type { Note } from '../run/summary/types.js';
 
 /** Each lets the provider get a fresh token whenever it starts. */
 const REFRESHABLE = [

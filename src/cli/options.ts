@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { DEFERRED_POLICIES, type DeferredPolicy } from '../manifest/types.js';
 import type { VariableArgument } from '../run/request.js';
-import { Refusal } from '../terraform/diagnostic.js';
+import { UserError } from '../terraform/diagnostic.js';
 import { lastOf, valuesOf, type Flags } from './flags.js';
 
 export interface Caller {
@@ -34,7 +34,7 @@ export function deferredIn(flags: Flags, { env }: Caller, planFile?: string): De
   if (planFile !== undefined) {
     // The variable is often set for a whole pipeline, plan and apply alike.
     if (flag === undefined) return undefined;
-    throw new Refusal(
+    throw new UserError(
       "Can't set --deferred when applying a saved plan",
       `It is part of what was approved, so it is given at plan time: azstage plan --deferred=${flag} -out=FILE`,
     );
@@ -42,7 +42,7 @@ export function deferredIn(flags: Flags, { env }: Caller, planFile?: string): De
   const text = flag ?? env.AZSTAGE_DEFERRED;
   const policy = DEFERRED_POLICIES.find((candidate) => candidate === text);
   if (!text || policy !== undefined) return policy;
-  throw new Refusal(
+  throw new UserError(
     `Invalid ${flag === undefined ? 'AZSTAGE_DEFERRED' : '--deferred'} value`,
     `${JSON.stringify(text)} is not one of: ${DEFERRED_POLICIES.join(', ')}.`,
   );

@@ -1,4 +1,4 @@
-import { Refusal } from '../terraform/diagnostic.js';
+import { UserError } from '../terraform/diagnostic.js';
 
 const RUN_COMMANDS = ['plan', 'apply', 'destroy'] as const;
 export type RunCommand = (typeof RUN_COMMANDS)[number];
@@ -37,7 +37,7 @@ function takeTerraform(argv: readonly string[]): { terraform?: string; args: str
     if (match === null) continue;
     terraform = match[1] ?? args[index + 1];
     if (!terraform)
-      throw new Refusal('Failed to parse command-line flags', 'flag needs an argument: --terraform');
+      throw new UserError('Failed to parse command-line flags', 'flag needs an argument: --terraform');
     args.splice(index--, match[1] === undefined ? 2 : 1);
   }
   return { terraform, args };
@@ -61,14 +61,14 @@ function chdirIn(flags: string[]): string | undefined {
   const [first, ...others] = flags;
   if (first === undefined) return undefined;
   if (first === '-chdir' || first === '-chdir=') {
-    throw new Refusal(
+    throw new UserError(
       'Invalid -chdir option',
       'It must include an equals sign followed by a directory path, like -chdir=example.',
     );
   }
   const stray = first.startsWith('-chdir=') ? others : flags;
   if (stray.length === 0) return first.slice('-chdir='.length);
-  throw new Refusal(
+  throw new UserError(
     'Invalid flags before the subcommand',
     `If these flags are for the subcommand, please put them after the subcommand: ${stray.join(' ')}`,
   );

@@ -1,7 +1,7 @@
 // From the words of a `plan`, `apply` or `destroy` to what the engine and the reporter are asked for.
 import { parseDuration } from '../manifest/duration.js';
 import type { Launch, Request } from '../run/request.js';
-import { Refusal } from '../terraform/diagnostic.js';
+import { UserError } from '../terraform/diagnostic.js';
 import { withExtraArguments } from './extra-arguments.js';
 import { invalidValue, isOn, lastOf, named, parseBoolean, valuesOf, type Flags } from './flags.js';
 import { deferredIn, manifestFileIn, reportFilesIn, variablesIn, type Caller } from './options.js';
@@ -21,13 +21,13 @@ function modeOf(command: RunCommand, flags: Flags): Request['mode'] {
   const destroy = isOn(flags, 'destroy');
   const refreshOnly = isOn(flags, 'refresh-only');
   if (destroy && refreshOnly) {
-    throw new Refusal(
+    throw new UserError(
       'Incompatible plan mode options',
       'The -destroy and -refresh-only options are mutually-exclusive.',
     );
   }
   if (command === 'destroy' && (destroy || refreshOnly)) {
-    throw new Refusal(
+    throw new UserError(
       'Invalid mode option',
       destroy
         ? 'The -destroy option is not valid for "terraform destroy", because this command always runs in destroy mode.'
@@ -35,7 +35,7 @@ function modeOf(command: RunCommand, flags: Flags): Request['mode'] {
     );
   }
   if (refreshOnly && !isOn(flags, 'refresh', true)) {
-    throw new Refusal(
+    throw new UserError(
       'Incompatible refresh options',
       "It doesn't make sense to use -refresh-only at the same time as -refresh=false, because Terraform would have nothing to do.",
     );
@@ -49,13 +49,13 @@ function planFileOf(command: RunCommand, flags: Flags): string | undefined {
   if (!file) return undefined;
   const quoted = JSON.stringify(file);
   if (command === 'destroy') {
-    throw new Refusal(
+    throw new UserError(
       "Destroy can't be called with a plan file",
       `If this plan was created using plan -destroy, apply it using:\n  azstage apply ${quoted}`,
     );
   }
   if (!isOn(flags, 'dry-run')) return file;
-  throw new Refusal(
+  throw new UserError(
     "--dry-run can't be used with a plan file",
     `To see what a saved plan would do, run:\n  azstage show ${quoted}`,
   );
@@ -70,7 +70,7 @@ function parallelismOf(flags: Flags): number | undefined {
   const value = values.at(-1) ?? 0;
   // Terraform reads 0 as its default.
   if (value >= 0) return value || undefined;
-  throw new Refusal('Invalid parallelism value', `The parallelism must be a positive value. Not ${value}.`);
+  throw new UserError('Invalid parallelism value', `The parallelism must be a positive value. Not ${value}.`);
 }
 
 function lockTimeoutOf(flags: Flags): string | undefined {
@@ -102,7 +102,7 @@ export function parseRun(
   const autoApprove = isOn(flags, 'auto-approve');
   const json = isOn(flags, 'json');
   if (applies && json && !autoApprove && planFile === undefined) {
-    throw new Refusal(
+    throw new UserError(
       'Plan file or auto-approve required',
       'Terraform cannot ask for interactive approval when -json is set. You can either apply a saved plan file, or enable the -auto-approve option.',
     );

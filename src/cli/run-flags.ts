@@ -1,5 +1,5 @@
 // Which flags `plan`, `apply` and `destroy` take.
-import { Refusal } from '../terraform/diagnostic.js';
+import { UserError } from '../terraform/diagnostic.js';
 import { isOn, readFlags, undefinedFlag, type Flags, type FlagTypes } from './flags.js';
 import type { RunCommand } from './route.js';
 
@@ -55,7 +55,7 @@ function checkPositionals(command: RunCommand, { positionals, unknown }: Flags, 
       : '';
   const late = positionals.slice(1).find((word) => word.startsWith('-'));
   const order = command !== 'plan' && late ? ` Put ${late.replace(/=.*/s, '')} before the plan file.` : '';
-  throw new Refusal('Too many command line arguments', detail + (hint || order));
+  throw new UserError('Too many command line arguments', detail + (hint || order));
 }
 
 export function readRunFlags(command: RunCommand, args: string[]): Flags {

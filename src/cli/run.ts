@@ -4,7 +4,7 @@ import { checkReportFile, createReporter } from '../report/index.js';
 import type { Clock, Host } from '../run/events.js';
 import { run } from '../run/run.js';
 import type { Found } from '../terraform/binary.js';
-import { Refusal } from '../terraform/diagnostic.js';
+import { UserError } from '../terraform/diagnostic.js';
 import { Workdir } from '../terraform/workdir.js';
 import { withoutExtraArguments } from './extra-arguments.js';
 import { interruptibly } from './interrupts.js';
@@ -18,7 +18,7 @@ function readAddresses(file: string): string {
   try {
     return readFileSync(file, 'utf8');
   } catch (error) {
-    throw new Refusal(`Cannot read the addresses in ${file}`, (error as Error).message);
+    throw new UserError(`Cannot read the addresses in ${file}`, (error as Error).message);
   }
 }
 

@@ -1,4 +1,4 @@
-import { Refusal } from '../terraform/diagnostic.js';
+import { UserError } from '../terraform/diagnostic.js';
 import { invalidValue, lastOf, readFlags, undefinedFlag, type FlagTypes } from './flags.js';
 import { manifestFileIn, variablesIn, type Caller } from './options.js';
 
@@ -19,7 +19,7 @@ export function parseStages(args: string[], caller: Caller) {
   const [unknown] = flags.unknown;
   if (unknown !== undefined) throw undefinedFlag(unknown);
   if (flags.positionals.length > 0) {
-    throw new Refusal('Too many command line arguments', 'To ask about one resource, use --why ADDRESS.');
+    throw new UserError('Too many command line arguments', 'To ask about one resource, use --why ADDRESS.');
   }
   const value = lastOf(flags, 'format') ?? 'yaml';
   const format = FORMATS.find((candidate) => candidate === value);

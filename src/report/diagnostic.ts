@@ -1,5 +1,5 @@
 // Errors and warnings as people read them. Only azstage's own words ever start a line.
-import type { Failure, Note } from '../run/summary.js';
+import type { Failure, Note } from '../run/summary/types.js';
 import { type Diagnostic, errorDiagnostic } from '../terraform/diagnostic.js';
 import { diagnosticMessage, serialise, versionMessage } from './json/messages.js';
 import { createStyle, hang, type Style } from './style.js';
@@ -76,13 +76,13 @@ export function formatNote({ level, text, snippet }: Note, style: Style): string
 }
 
 /** For stderr: an error found before the run began. Ends with a line feed. */
-export function formatRefusal(summary: string, detail: string, color: boolean): string {
+export function formatUserError(summary: string, detail: string, color: boolean): string {
   const { title, body } = titleAndBody(errorDiagnostic(summary, detail));
   return `${paragraphs(banner('Error', inert(title), createStyle(color)), indent(inert(body)))}\n`;
 }
 
 /** For stdout under `-json`: the same error as a whole event stream. Ends with a line feed. */
-export function formatRefusalAsJson(summary: string, detail: string): string {
+export function formatUserErrorAsJson(summary: string, detail: string): string {
   return [versionMessage(), diagnosticMessage(errorDiagnostic(summary, detail))].map(serialise).join('');
 }
 

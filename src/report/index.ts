@@ -1,8 +1,8 @@
 import type { RunEvent } from '../run/events.js';
-import type { Summary } from '../run/summary.js';
+import type { Summary } from '../run/summary/types.js';
 import { createAnnotator } from './ci/annotations.js';
 import { type CiSystem, detectCi } from './ci/systems.js';
-import { formatNote, formatRefusal } from './diagnostic.js';
+import { formatNote, formatUserError } from './diagnostic.js';
 import { writeReport } from './files/index.js';
 import { createHumanRenderer } from './human/index.js';
 import { createLog } from './human/log.js';
@@ -105,7 +105,7 @@ export async function createReporter(options: ReporterOptions): Promise<Reporter
       let ok = true;
       for (const path of reportFiles) {
         const refusal = await writeReport(path, summary);
-        if (refusal) stderr.write(formatRefusal(refusal.message, refusal.detail, color));
+        if (refusal) stderr.write(formatUserError(refusal.message, refusal.detail, color));
         ok &&= !refusal;
       }
       await publish(summary);

@@ -54,6 +54,9 @@ export function progressLine(event: ProgressEvent, style: Style): string | undef
       const pace = parallelism === undefined ? '' : `, ${parallelism} at a time`;
       return `Pass ${number}: ${plural(changes.length, 'change')}${pace}${why}`;
     }
+    case 'held':
+      return `${oneLine(event.address)}: Waiting for ${oneLine(event.waitsFor)}`;
+    case 'released':
     case 'pass-end':
       return undefined;
     case 'resource':

@@ -1,15 +1,15 @@
 // The output of `azstage stages`.
 import { didYouMean, quote } from '../manifest/problems.js';
 import { writeManifest } from '../manifest/write.js';
-import { outline, type Outline, type OutlineRequest } from '../run/outline.js';
-import { gateText } from '../run/view.js';
-import { effectiveManifest, type Effective } from '../schedule/effective.js';
-import { BUILT_IN_LANES } from '../schedule/lane-table.js';
-import { blockMatcher } from '../schedule/match.js';
-import { SOFT_ORDERINGS } from '../schedule/soft-order.js';
+import { outline, type Outline, type OutlineRequest } from '../run/project/outline.js';
+import { gateText } from '../run/summary/plan-view.js';
+import { effectiveManifest, type Effective } from '../schedule/stages/effective.js';
+import { BUILT_IN_LANES } from '../schedule/lanes/table.js';
+import { blockMatcher } from '../schedule/stages/match.js';
+import { SOFT_ORDERINGS } from '../schedule/stages/soft-order.js';
 import { REST } from '../schedule/work.js';
 import { parseAddress, type Address } from '../terraform/address.js';
-import { Refusal } from '../terraform/diagnostic.js';
+import { UserError } from '../terraform/diagnostic.js';
 
 export async function describeStages(
   request: OutlineRequest,
@@ -76,7 +76,7 @@ function explainPlace(text: string, known: Outline, { manifest, reasons, stageOf
   const address = parseAddress(text);
   if (!address || !graph.blocks.has(address.block)) {
     const guess = didYouMean(address?.block ?? text, graph.blocks.keys());
-    throw new Refusal(
+    throw new UserError(
       `${quote(text)} is no resource in the configuration`,
       guess ? `Did you mean ${quote(guess)}?` : '',
     );

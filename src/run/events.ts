@@ -1,6 +1,5 @@
-import type { ErrorClass } from '../manifest/types.js';
 import type { Diagnostic } from '../terraform/diagnostic.js';
-import type { ChangeView, Note, PlanView, Summary } from './summary.js';
+import type { ChangeView, Hold, Note, PlanView, Retry, Summary } from './summary/types.js';
 
 /** What a run tells its host. All text is already masked, but is otherwise users' and providers' own. */
 export type RunEvent =
@@ -32,7 +31,11 @@ export type RunEvent =
     }
   | { type: 'provisioner'; address: string; provisioner: string; line: string }
   /** An error that will be tried again. `attempt` is the one that failed. */
-  | { type: 'retry'; address?: string; class: ErrorClass; cause: string; attempt: number; delayMs: number }
+  | ({ type: 'retry' } & Retry)
+  /** The relay keeps a write from its provider for now. A later event for the address replaces this one. */
+  | ({ type: 'held' } & Hold)
+  /** The write that was held goes to its provider. */
+  | { type: 'released'; address: string; heldMs: number }
   /** A backoff begins. It lasts until the next event. */
   | { type: 'wait'; delayMs: number; addresses: string[]; stages: string[] }
   | {

@@ -1,10 +1,10 @@
-import type { History } from '../schedule/approval.js';
+import type { History } from './approval/difference.js';
 import { blockOf } from '../schedule/work.js';
 import { withoutKeys, type Address } from '../terraform/address.js';
 import { Dependencies } from '../terraform/graph.js';
 import { destroys, writes, type Change, type Plan } from '../terraform/plan.js';
 import { hasUnknown } from '../terraform/values.js';
-import type { Progress } from './progress.js';
+import type { Progress } from './pass/progress.js';
 
 export interface Sorted {
   expected: Change[];

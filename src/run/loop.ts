@@ -1,13 +1,13 @@
 import type { Pass } from '../schedule/schedule.js';
-import { Refusal } from '../terraform/diagnostic.js';
-import { passGates } from './gates.js';
-import { applyPass } from './pass.js';
-import { prepare } from './prepare.js';
-import { refreshOutputs } from './refresh.js';
-import { NO_TARGET } from './retries.js';
+import { UserError } from '../terraform/diagnostic.js';
+import { passGates } from './gates/gates.js';
+import { applyPass } from './pass/apply.js';
+import { prepare } from './pass/check.js';
+import { refreshOutputs } from './pass/refresh-only.js';
+import { NO_TARGET } from './retry/retries.js';
 import type { Session, Survey } from './session.js';
-import { survey } from './survey.js';
-import { stagesOf } from './view.js';
+import { survey } from './full-plan/make.js';
+import { stagesOf } from './summary/plan-view.js';
 
 /** How many turns may go by with nothing applied, failed or opened. A turn or two go to planning again. */
 const IDLE_TURNS = 12;
@@ -81,9 +81,9 @@ async function finish(session: Session, last: Survey, pass: Pass): Promise<boole
   return true;
 }
 
-function stuck({ ledger }: Session): Refusal {
+function stuck({ ledger }: Session): UserError {
   const left = [...ledger.pending.keys(), ...ledger.deferred.keys()];
-  return new Refusal(
+  return new UserError(
     'The run is making no progress',
     `Terraform keeps planning changes that it does not apply, or that come back${left.length > 0 ? `: ${left.join(', ')}` : ''}.`,
   );

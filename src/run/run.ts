@@ -1,18 +1,18 @@
 import { existsSync } from 'node:fs';
 import { ManifestError } from '../manifest/problems.js';
-import { Refusal } from '../terraform/diagnostic.js';
+import { UserError } from '../terraform/diagnostic.js';
 import { Scratch } from '../terraform/scratch.js';
 import { Workdir } from '../terraform/workdir.js';
-import { failureOf, standing } from './conclude.js';
+import { failureOf, standing } from './summary/build.js';
 import type { Clock, Host } from './events.js';
 import { applyAll } from './loop.js';
-import { Recorder } from './recorder.js';
+import { Recorder } from './summary/recorder.js';
 import type { Request } from './request.js';
-import { adoptPlan, openPlan, savePlan } from './saved.js';
+import { adoptPlan, openPlan, savePlan } from './saved-plan/saved.js';
 import { Declined, Session, Stop, type Surroundings } from './session.js';
-import { openProject, readManifest, type Project } from './setup.js';
-import type { Summary } from './summary.js';
-import { survey } from './survey.js';
+import { openProject, readManifest, type Project } from './project/open.js';
+import type { Summary } from './summary/types.js';
+import { survey } from './full-plan/make.js';
 
 /** As far as a run has come; the summary makes do with that. */
 interface Reached {
@@ -58,6 +58,7 @@ export async function run(request: Request, host: Host, clock: Clock, signal: Ab
     invocations: recorder.invocations || undefined,
     ...standing(session, recorder, result),
     failures: recorder.failures,
+    retries: recorder.retries,
     notes: recorder.notes,
     timeline: recorder.timeline,
     outputs:
@@ -98,11 +99,11 @@ async function perform(given: Request, surroundings: Surroundings, reached: Reac
 }
 
 /** Even a fault in azstage itself must not cost the user the summary of what was applied. */
-function explained(error: unknown, { env }: Request): Refusal | ManifestError {
-  if (error instanceof Refusal || error instanceof ManifestError) return error;
+function explained(error: unknown, { env }: Request): UserError | ManifestError {
+  if (error instanceof UserError || error instanceof ManifestError) return error;
   const { message, stack = '', syscall } = error as NodeJS.ErrnoException;
-  if (syscall) return new Refusal(message);
-  return new Refusal(
+  if (syscall) return new UserError(message);
+  return new UserError(
     `azstage failed unexpectedly: ${message}`,
     env.AZSTAGE_DEBUG ? stack : 'Set AZSTAGE_DEBUG=1 to see where.',
   );

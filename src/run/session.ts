@@ -1,6 +1,6 @@
 import type { Manifest } from '../manifest/types.js';
-import { inferFromDeferred, inferStages, type Inferred } from '../schedule/infer.js';
-import { Membership } from '../schedule/membership.js';
+import { inferFromDeferred, inferStages, type Inferred } from '../schedule/stages/infer.js';
+import { Membership } from '../schedule/stages/membership.js';
 import { schedule, type Pass, type Schedule } from '../schedule/schedule.js';
 import { blockOf, REST, type Work } from '../schedule/work.js';
 import { withoutKeys } from '../terraform/address.js';
@@ -9,10 +9,10 @@ import { destroys, type Change, type Plan } from '../terraform/plan.js';
 import type { Workdir } from '../terraform/workdir.js';
 import type { Clock, Host } from './events.js';
 import { Ledger } from './ledger.js';
-import type { Recorder } from './recorder.js';
+import type { Recorder } from './summary/recorder.js';
 import type { Request } from './request.js';
-import { Retries, type Judged } from './retries.js';
-import { checkAgainst, type Project } from './setup.js';
+import { Retries, type Judged } from './retry/retries.js';
+import { checkAgainst, type Project } from './project/open.js';
 
 /** Ends a run whose failures are already recorded. */
 export class Stop extends Error {}

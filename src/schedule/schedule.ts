@@ -1,14 +1,14 @@
 import type { Stage } from '../manifest/types.js';
 import { addressOf } from '../terraform/address.js';
 import type { Change } from '../terraform/plan.js';
-import { groupItems } from './groups.js';
-import { heldBack } from './hold.js';
-import { Lanes, type Conflict } from './lanes.js';
-import { place, pullWarnings, type Placed } from './place.js';
-import { softPhases } from './soft-order.js';
-import { splitByLanes } from './split.js';
-import { Targets } from './targets.js';
-import { Units, waitingDeletes } from './units.js';
+import { groupItems } from './stages/groups.js';
+import { heldBack } from './stages/hold.js';
+import { Lanes, type Conflict } from './lanes/lanes.js';
+import { place, pullWarnings, type Placed } from './stages/place.js';
+import { softPhases } from './stages/soft-order.js';
+import { splitByLanes } from './lanes/split.js';
+import { Targets } from './targeting/targets.js';
+import { DestroyGroups, waitingDeletes } from './targeting/destroy-groups.js';
 import { groupBy, smallest, type Item, type Work } from './work.js';
 
 export interface Pass {
@@ -44,15 +44,15 @@ export function schedule(work: Work): Schedule {
     ...work.changes.map((change) => ({ address: change.address, change })),
     ...[...work.deferred.keys()].map((block) => ({ address: addressOf(block) })),
   ];
-  const units = new Units(work);
-  const grouping = groupItems(items, work, units);
-  const steps = place(grouping, work, units);
+  const destroyGroups = new DestroyGroups(work);
+  const grouping = groupItems(items, work, destroyGroups);
+  const steps = place(grouping, work, destroyGroups);
   const placed = steps.flat();
-  const held = heldBack(placed, work, units);
+  const held = heldBack(placed, work, destroyGroups);
   const runnable = steps
     .map((step) => step.filter((item) => !held.has(item)))
     .filter((step) => step.length > 0);
-  const tools = { work, units, lanes: new Lanes(work), targets: new Targets(work, units) };
+  const tools = { work, destroyGroups, lanes: new Lanes(work), targets: new Targets(work, destroyGroups) };
   const canEnd = work.mayEndUntargeted && work.deferred.size + work.held.size + held.size === 0;
   return {
     steps: runnable.map((step, i) => ({
@@ -69,9 +69,9 @@ export function schedule(work: Work): Schedule {
 function passesOf(
   step: Placed[],
   isLast: boolean,
-  tools: { work: Work; units: Units; lanes: Lanes; targets: Targets },
+  tools: { work: Work; destroyGroups: DestroyGroups; lanes: Lanes; targets: Targets },
 ): Pass[] {
-  const { work, units, lanes, targets } = tools;
+  const { work, destroyGroups, lanes, targets } = tools;
   const changes = step.flatMap(({ change }) => change ?? []);
   const limits = new Set(step.flatMap(({ group, owner }) => [group.parallelism, owner?.parallelism]));
   const parallelism = smallest([work.parallelism, ...limits]);
@@ -86,12 +86,12 @@ function passesOf(
   // Targeting a destroy pulls in dependents, so it cannot be split.
   if (work.destroy) return [pass(changes, [], isLast)];
 
-  const waiting = new Set(waitingDeletes(changes, work, units));
+  const waiting = new Set(waitingDeletes(changes, work, destroyGroups));
   const turnOf = (change: Change) =>
     waiting.has(change) ? 'delete' : work.retrying.has(change.address.text) ? 'retry' : 'new';
   const byTurn = groupBy(changes, turnOf);
   const parts = (['retry', 'delete', 'new'] as const).flatMap((turn) =>
-    softPhases(byTurn.get(turn) ?? [], work.graph, units).flatMap((phase) => {
+    softPhases(byTurn.get(turn) ?? [], work.graph, destroyGroups).flatMap((phase) => {
       const split = splitByLanes(phase.changes, parallelism, tools);
       const why = split.length > 1 ? laneReasons(lanes.conflicts(phase.changes)) : [];
       return split.map((some, i) => ({

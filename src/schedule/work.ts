@@ -2,8 +2,8 @@ import type { Manifest } from '../manifest/types.js';
 import type { Address } from '../terraform/address.js';
 import type { Dependencies } from '../terraform/graph.js';
 import type { Change } from '../terraform/plan.js';
-import type { Inferred } from './infer.js';
-import type { Membership } from './membership.js';
+import type { Inferred } from './stages/infer.js';
+import type { Membership } from './stages/membership.js';
 
 export const REST = 'rest';
 

@@ -1,6 +1,6 @@
 import { accessSync, closeSync, constants, openSync, readSync, realpathSync, statSync } from 'node:fs';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
-import { Refusal } from './diagnostic.js';
+import { UserError } from './diagnostic.js';
 
 export interface Search {
   /** From `--terraform` or AZSTAGE_TERRAFORM: a path, or a name to look up on PATH. */
@@ -76,7 +76,7 @@ function locate(search: Search): string {
     const alias = /^(?:terraform|tofu)[\d.]*$/.exec(basename(startedAs)) ?? [];
     const found = onPath([...alias, 'terraform', 'tofu'], search);
     if (found !== undefined) return found;
-    throw new Refusal(
+    throw new UserError(
       'Terraform was not found',
       'azstage runs Terraform or OpenTofu, and neither is on PATH. Install one, or give its path with --terraform or AZSTAGE_TERRAFORM.',
     );
@@ -84,11 +84,11 @@ function locate(search: Search): string {
   const isName = basename(wanted) === wanted;
   const file = isName ? onPath([wanted], search) : resolve(cwd, wanted);
   if (file === undefined)
-    throw new Refusal('Terraform was not found', `"${wanted}" is not on PATH. ${advice}`);
+    throw new UserError('Terraform was not found', `"${wanted}" is not on PATH. ${advice}`);
   if (!isProgram(file)) {
-    throw new Refusal('Terraform was not found', `${file} is not an executable file. ${advice}`);
+    throw new UserError('Terraform was not found', `${file} is not an executable file. ${advice}`);
   }
-  if (isAzstage(file)) throw new Refusal('Terraform was not found', `${file} is azstage itself. ${advice}`);
+  if (isAzstage(file)) throw new UserError('Terraform was not found', `${file} is azstage itself. ${advice}`);
   return file;
 }
 
@@ -97,7 +97,7 @@ export function findTerraform(search: Search): Found {
   const binary = unwrapped(locate(search), search.env);
   const depth = Number(search.env.AZSTAGE_DEPTH) || 0;
   if (depth >= DEEPEST) {
-    throw new Refusal(
+    throw new UserError(
       'Terraform was not found',
       `${binary} starts azstage again. Name the real binary with --terraform or AZSTAGE_TERRAFORM.`,
     );

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { applyArgs, planArgs, type PlanOptions } from './argv.js';
-import { Refusal } from './diagnostic.js';
+import { UserError } from './diagnostic.js';
 import { parseGraph, type Dependencies } from './graph.js';
 import { parsePlan, parseStateSecrets, type Plan } from './plan.js';
 import { runProcess, type Exit } from './process.js';
@@ -96,7 +96,7 @@ export class Terraform {
     }
     this.signal.throwIfAborted();
     const { summary, detail } = exitDiagnostic(first);
-    throw new Refusal(summary, detail);
+    throw new UserError(summary, detail);
   }
 
   #run(args: string[], onLine?: (line: string) => void): Promise<Exit> {

@@ -22,7 +22,7 @@ export function errorDiagnostic(summary: string, detail = ''): Diagnostic {
 }
 
 /** Ends a command with a message for the user, and no stack trace. */
-export class Refusal extends Error {
+export class UserError extends Error {
   constructor(
     summary: string,
     readonly detail = '',

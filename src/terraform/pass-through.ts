@@ -1,7 +1,7 @@
 // Every `output -json` pays for this file's imports, hence node:child_process and not execa.
 import { spawn } from 'node:child_process';
 import type { Found } from './binary.js';
-import { Refusal } from './diagnostic.js';
+import { UserError } from './diagnostic.js';
 
 export const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -57,7 +57,7 @@ export async function passThrough({ binary, env }: Found, args: string[], taps: 
   try {
     return await new Promise((resolve, reject) => {
       child.on('close', (code, signal) => resolve({ code, signal, interrupted }));
-      child.on('error', ({ message }) => reject(new Refusal(`${binary} could not be started`, message)));
+      child.on('error', ({ message }) => reject(new UserError(`${binary} could not be started`, message)));
     });
   } finally {
     void groupWasSignalled();

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readFileSync, readSync, rmSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { execa, type StdoutStderrOption } from 'execa';
-import { Refusal } from './diagnostic.js';
+import { UserError } from './diagnostic.js';
 import type { Scratch } from './scratch.js';
 
 export interface Command {
@@ -67,7 +67,7 @@ export async function runProcess(
   tail.close();
   if (failure) throw failure.error;
   if (result.exitCode === undefined && result.signal === undefined) {
-    throw new Refusal(`Cannot start ${binary}`, result.originalMessage);
+    throw new UserError(`Cannot start ${binary}`, result.originalMessage);
   }
   const exit = {
     code: result.exitCode,

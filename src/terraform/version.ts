@@ -1,4 +1,4 @@
-import { Refusal } from './diagnostic.js';
+import { UserError } from './diagnostic.js';
 
 export interface Tool {
   name: 'Terraform' | 'OpenTofu';
@@ -28,14 +28,14 @@ export function supports(tool: Tool, feature: keyof typeof FEATURES): boolean {
 export function parseVersion(binary: string, output: string): Tool {
   const [, name, version] = /^(Terraform|OpenTofu) v(\d+\.\d+\.\S+)/m.exec(output) ?? [];
   if (version === undefined) {
-    throw new Refusal(
+    throw new UserError(
       `${binary} is neither Terraform nor OpenTofu`,
       `Asked for its version, it said: ${output}`,
     );
   }
   const tool = { name: name as Tool['name'], version };
   if (atLeast(tool, OLDEST)) return tool;
-  throw new Refusal(
+  throw new UserError(
     `${tool.name} ${version} is too old`,
     `azstage needs ${tool.name} ${OLDEST[tool.name].join('.')} or later. Upgrade ${binary}, or name another binary with --terraform.`,
   );

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Launch } from './client.js';
-import { Refusal } from './diagnostic.js';
+import { UserError } from './diagnostic.js';
 
 export function readIfThere(file: string): string | undefined {
   try {
@@ -65,7 +65,7 @@ export class Workdir {
 
   assertExists(): void {
     if (statSync(this.dir, { throwIfNoEntry: false })?.isDirectory()) return;
-    throw new Refusal('Error handling -chdir option', `${this.dir} is not a folder.`);
+    throw new UserError('Error handling -chdir option', `${this.dir} is not a folder.`);
   }
 
   /** Terraform reads a path on its command line from the folder that `-chdir` names. */

@@ -6,7 +6,7 @@ import { errorsIn } from '../../src/classify/log/index.js';
 import { TEXT_LIMIT } from '../../src/classify/log/lines.js';
 import { formatFailure } from '../../src/report/diagnostic.js';
 import { createStyle } from '../../src/report/style.js';
-import type { Failure } from '../../src/run/summary.js';
+import type { Failure } from '../../src/run/summary/types.js';
 import { errorDiagnostic } from '../../src/terraform/diagnostic.js';
 import { boxed } from './samples.js';
 

@@ -4,7 +4,7 @@ import { withoutExtraArguments } from '../../src/cli/extra-arguments.js';
 import { route, type Route, type RunCommand } from '../../src/cli/route.js';
 import { parseRun } from '../../src/cli/run-arguments.js';
 import { parseStages } from '../../src/cli/stages-arguments.js';
-import { Refusal } from '../../src/terraform/diagnostic.js';
+import { UserError } from '../../src/terraform/diagnostic.js';
 
 type Env = Record<string, string>;
 
@@ -20,7 +20,7 @@ function parse(line: string, env: Env = {}) {
 const title = (line: string, env: Env = {}) =>
   [...Object.entries(env).map(([name, value]) => `${name}=${JSON.stringify(value)}`), line].join(' ');
 
-const message = ({ message, detail }: Refusal) => `${message}: ${detail}`;
+const message = ({ message, detail }: UserError) => `${message}: ${detail}`;
 
 const routes: [line: string, expected: Partial<Route>][] = [
   ['', { kind: 'help', asked: false }],
@@ -67,7 +67,7 @@ for (const [line, expected] of [
   ['output --terraform', /flag needs an argument: --terraform/],
 ] as const) {
   test(`refuses before the subcommand: ${line}`, (t) => {
-    t.regex(message(t.throws(() => route(split(line)), { instanceOf: Refusal })), expected);
+    t.regex(message(t.throws(() => route(split(line)), { instanceOf: UserError })), expected);
   });
 }
 
@@ -204,7 +204,7 @@ const refused: [line: string, expected: RegExp, env?: Env][] = [
 
 for (const [line, expected, env] of refused) {
   test(`refuses: ${title(line, env)}`, (t) => {
-    t.regex(message(t.throws(() => parse(line, env), { instanceOf: Refusal })), expected);
+    t.regex(message(t.throws(() => parse(line, env), { instanceOf: UserError })), expected);
   });
 }
 
@@ -230,6 +230,6 @@ for (const [line, expected] of [
   ['a.b', /use --why ADDRESS/],
 ] as const) {
   test(`stages refuses ${line}`, (t) => {
-    t.regex(message(t.throws(() => stages(line), { instanceOf: Refusal })), expected);
+    t.regex(message(t.throws(() => stages(line), { instanceOf: UserError })), expected);
   });
 }

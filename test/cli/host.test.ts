@@ -8,7 +8,7 @@ import { staticTokenWarning } from '../../src/cli/oidc.js';
 import { ask } from '../../src/cli/prompt.js';
 import type { Question } from '../../src/run/events.js';
 import { findTerraform, type Search } from '../../src/terraform/binary.js';
-import { Refusal } from '../../src/terraform/diagnostic.js';
+import { UserError } from '../../src/terraform/diagnostic.js';
 
 const BINARY = '\x7fELF';
 const NODE_SCRIPT = '#!/usr/bin/env node\nrun();';
@@ -84,7 +84,7 @@ const missing: [title: string, files: Record<string, string>, expected: RegExp, 
 
 for (const [title, files, expected, options] of missing) {
   test(`says so when ${title}`, (t) => {
-    t.regex(t.throws(() => search(t, files, options), { instanceOf: Refusal }).detail, expected);
+    t.regex(t.throws(() => search(t, files, options), { instanceOf: UserError }).detail, expected);
   });
 }
 

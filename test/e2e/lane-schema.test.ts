@@ -1,5 +1,5 @@
-import { BUILT_IN_LANES } from '../../src/schedule/lane-table.js';
-import { RECOVERED_ON_CREATE, REPLACEABLE_LEFTOVERS } from '../../src/schedule/leftovers.js';
+import { BUILT_IN_LANES } from '../../src/schedule/lanes/table.js';
+import { RECOVERED_ON_CREATE, REPLACEABLE_LEFTOVERS } from '../../src/run/retry/recoverable.js';
 import * as hcl from '../support/hcl.js';
 import { project } from '../support/project.js';
 import test from '../support/serial.js';

@@ -5,7 +5,7 @@ import { Writable } from 'node:stream';
 import type { ExecutionContext } from 'ava';
 import { createReporter, type ReporterOptions } from '../../src/report/index.js';
 import type { RunEvent } from '../../src/run/events.js';
-import type { Summary } from '../../src/run/summary.js';
+import type { Summary } from '../../src/run/summary/types.js';
 
 export function stream(onText: (text: string) => void, more: object = {}): NodeJS.WriteStream {
   const writable = new Writable({

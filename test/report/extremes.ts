@@ -1,6 +1,6 @@
 // Made-up runs at the limits of what a report must hold.
 import type { RunEvent } from '../../src/run/events.js';
-import type { Summary } from '../../src/run/summary.js';
+import type { Summary } from '../../src/run/summary/types.js';
 import { counts, failed, failure, resource, simplePlan, span, stage, result } from './samples.js';
 
 /** A failed run with `text` wherever a user or a provider can put some. */

@@ -10,8 +10,8 @@ import { render as json } from '../../src/report/files/json.js';
 import { render as junit } from '../../src/report/files/junit.js';
 import { render as markdown } from '../../src/report/files/markdown.js';
 import { checkReportFile } from '../../src/report/index.js';
-import type { Summary } from '../../src/run/summary.js';
-import { Refusal } from '../../src/terraform/diagnostic.js';
+import type { Summary } from '../../src/run/summary/types.js';
+import { UserError } from '../../src/terraform/diagnostic.js';
 import { endingIn, report, temporaryFolder } from './capture.js';
 import { commandsIn, hostileText, SEEDED } from './hostile.js';
 import { hugeRun, runFullOf } from './extremes.js';
@@ -33,7 +33,7 @@ test('a report that cannot be written is refused beforehand, and missing folders
   writeFileSync(join(folder, 'file'), '');
   mkdirSync(join(folder, 'folder.md'));
   const refused = (name: string, message: RegExp) =>
-    t.throws(() => checkReportFile(join(folder, name)), { instanceOf: Refusal, message });
+    t.throws(() => checkReportFile(join(folder, name)), { instanceOf: UserError, message });
   refused('report.txt', /Unknown kind of report/);
   refused('file/report.md', /Cannot write/);
   refused('folder.md', /Cannot write/);

@@ -2,7 +2,7 @@ import { Writable } from 'node:stream';
 import test from 'ava';
 import fc from 'fast-check';
 import type { RunEvent } from '../../src/run/events.js';
-import type { PlanView, Summary } from '../../src/run/summary.js';
+import type { PlanView, Summary } from '../../src/run/summary/types.js';
 import { endingIn, report } from './capture.js';
 import { commandsIn, CONTROL, hostileText, SEEDED } from './hostile.js';
 import { hugeRun, runFullOf } from './extremes.js';

@@ -8,7 +8,7 @@ import { layOut, type Row } from '../../src/report/live/rows.js';
 import type { ProgressEvent } from '../../src/report/progress.js';
 import { PLAIN } from '../../src/report/style.js';
 import type { RunEvent } from '../../src/run/events.js';
-import type { PlanView } from '../../src/run/summary.js';
+import type { PlanView } from '../../src/run/summary/types.js';
 import { endingIn, reporting, stream } from './capture.js';
 import * as sample from './samples.js';
 

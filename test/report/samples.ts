@@ -8,7 +8,7 @@ import type {
   StageResult,
   StageView,
   Summary,
-} from '../../src/run/summary.js';
+} from '../../src/run/summary/types.js';
 
 export const WORKSPACE = 'azurerm_databricks_workspace.this';
 export const UI = 'azurerm_private_endpoint.link["ui"]';

@@ -1,6 +1,6 @@
 import test from 'ava';
 import fc from 'fast-check';
-import { formatRefusal, formatRefusalAsJson } from '../../src/report/diagnostic.js';
+import { formatUserError, formatUserErrorAsJson } from '../../src/report/diagnostic.js';
 import { hang, PLAIN } from '../../src/report/style.js';
 import { clip, inert, inertInColour, inertJson } from '../../src/report/text.js';
 import { commandsIn, CONTROL, hostileText, SEEDED } from './hostile.js';
@@ -54,8 +54,8 @@ test('prose wraps between words on a terminal, and not in a log', (t) => {
 });
 
 test('a refusal looks like any fatal error, and has a JSON form', (t) => {
-  t.is(formatRefusal('Bad flag', 'One.\n::two', false), 'Error: Bad flag\n\n  One.\n  : :two\n');
-  const [version, error] = formatRefusalAsJson('Bad flag', 'One.')
+  t.is(formatUserError('Bad flag', 'One.\n::two', false), 'Error: Bad flag\n\n  One.\n  : :two\n');
+  const [version, error] = formatUserErrorAsJson('Bad flag', 'One.')
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));

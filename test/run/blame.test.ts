@@ -1,5 +1,5 @@
 import test from 'ava';
-import { withDeleteAddresses } from '../../src/run/blame.js';
+import { withDeleteAddresses } from '../../src/run/pass/delete-errors.js';
 import { errorDiagnostic } from '../../src/terraform/diagnostic.js';
 import { change } from '../schedule/build.js';
 

@@ -1,7 +1,7 @@
 import test from 'ava';
 import { Ledger } from '../../src/run/ledger.js';
-import { Progress } from '../../src/run/progress.js';
-import { Secrets } from '../../src/run/secrets.js';
+import { Progress } from '../../src/run/pass/progress.js';
+import { Secrets } from '../../src/run/secrets/secrets.js';
 import type { Change } from '../../src/terraform/plan.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
 import { change, graphOf } from '../schedule/build.js';

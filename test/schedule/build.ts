@@ -1,8 +1,8 @@
 // Small plans and graphs, written by hand, for the pure decisions.
 import { parseManifest } from '../../src/manifest/parse.js';
 import { NO_MANIFEST } from '../../src/manifest/types.js';
-import { inferStages } from '../../src/schedule/infer.js';
-import { Membership } from '../../src/schedule/membership.js';
+import { inferStages } from '../../src/schedule/stages/infer.js';
+import { Membership } from '../../src/schedule/stages/membership.js';
 import { schedule } from '../../src/schedule/schedule.js';
 import type { Work } from '../../src/schedule/work.js';
 import { addressOf, parseAddress } from '../../src/terraform/address.js';

@@ -1,7 +1,7 @@
 import test from 'ava';
-import { defer, type Survey } from '../../src/schedule/deferral.js';
-import { findHazards, findTriggered } from '../../src/schedule/hazards.js';
-import { Membership } from '../../src/schedule/membership.js';
+import { defer, type Survey } from '../../src/schedule/deferral/deferral.js';
+import { findHazards, findTriggered } from '../../src/schedule/deferral/hazards.js';
+import { Membership } from '../../src/schedule/stages/membership.js';
 import { addressOf } from '../../src/terraform/address.js';
 import type { Reference } from '../../src/terraform/references.js';
 import { UNKNOWN } from '../../src/terraform/values.js';

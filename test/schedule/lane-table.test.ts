@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import test from 'ava';
-import { BUILT_IN_LANES } from '../../src/schedule/lane-table.js';
+import { BUILT_IN_LANES } from '../../src/schedule/lanes/table.js';
 
 const members = BUILT_IN_LANES.flatMap((lane) =>
   lane.members.map((member) => ({ lane: lane.name, ...member })),

@@ -1,6 +1,6 @@
 import test from 'ava';
-import { suggestLane } from '../../src/schedule/lane-advice.js';
-import { Lanes } from '../../src/schedule/lanes.js';
+import { suggestLane } from '../../src/schedule/lanes/advice.js';
+import { Lanes } from '../../src/schedule/lanes/lanes.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
 import { change, graphOf, manifestOf, scheduled } from './build.js';
 

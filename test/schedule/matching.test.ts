@@ -1,7 +1,7 @@
 import test from 'ava';
-import { checkManifest } from '../../src/schedule/check.js';
-import { matcher } from '../../src/schedule/match.js';
-import { Membership } from '../../src/schedule/membership.js';
+import { checkManifest } from '../../src/schedule/stages/check.js';
+import { matcher } from '../../src/schedule/stages/match.js';
+import { Membership } from '../../src/schedule/stages/membership.js';
 import { addressOf } from '../../src/terraform/address.js';
 import { graphOf, manifestOf } from './build.js';
 

@@ -1,6 +1,10 @@
 import test from 'ava';
-import { difference, withdrawn, type History } from '../../src/schedule/approval.js';
-import { REPLACEABLE_LEFTOVERS, whyNotRecoverable, whyNotReplaceable } from '../../src/schedule/leftovers.js';
+import { difference, withdrawn, type History } from '../../src/run/approval/difference.js';
+import {
+  REPLACEABLE_LEFTOVERS,
+  whyNotRecoverable,
+  whyNotReplaceable,
+} from '../../src/run/retry/recoverable.js';
 import { addressOf } from '../../src/terraform/address.js';
 import type { Action, Change } from '../../src/terraform/plan.js';
 import { UNKNOWN } from '../../src/terraform/values.js';

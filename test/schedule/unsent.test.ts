@@ -1,5 +1,5 @@
 import test from 'ava';
-import { unsentSecrets } from '../../src/schedule/unsent.js';
+import { unsentSecrets } from '../../src/run/retry/unsent.js';
 import { change } from './build.js';
 
 /** The values before the failed update, in state after it, and in the retry's plan. */

@@ -1,6 +1,6 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import type { RunEvent } from '../../run/events.js';
-import type { Failure, Note } from '../../run/summary.js';
+import type { Failure, Note } from '../../run/summary/types.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { clip, inert, lines, oneLine } from '../text.js';
 import { facts, subject } from '../words/failure.js';

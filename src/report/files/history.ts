@@ -1,5 +1,5 @@
 // What the timeline says beyond the summary's own fields.
-import type { Summary } from '../../run/summary.js';
+import type { Summary } from '../../run/summary/types.js';
 import { groupBy } from '../../schedule/work.js';
 
 export interface Recovery {

@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, extname } from 'node:path';
-import type { Summary } from '../../run/summary.js';
-import { Refusal } from '../../terraform/diagnostic.js';
+import type { Summary } from '../../run/summary/types.js';
+import { UserError } from '../../terraform/diagnostic.js';
 
 /** Each is loaded only when a report of its kind is asked for. */
 const FORMATS: Record<string, () => Promise<{ render: (summary: Summary) => string }>> = {
@@ -16,11 +16,11 @@ function formatOf(path: string) {
   const format = FORMATS[extname(path).toLowerCase()];
   if (format) return format;
   const known = 'A report is named .json, .md (Markdown), .xml (JUnit) or .html.';
-  throw new Refusal(`Unknown kind of report: ${path}`, known);
+  throw new UserError(`Unknown kind of report: ${path}`, known);
 }
 
-function unwritable(path: string, error: unknown): Refusal {
-  return new Refusal(
+function unwritable(path: string, error: unknown): UserError {
+  return new UserError(
     `Cannot write the report ${path}`,
     error instanceof Error ? error.message : String(error),
   );
@@ -40,7 +40,7 @@ export function checkReportFile(path: string): void {
 }
 
 /** Returns what went wrong, if anything did. */
-export async function writeReport(path: string, summary: Summary): Promise<Refusal | undefined> {
+export async function writeReport(path: string, summary: Summary): Promise<UserError | undefined> {
   const { render } = await formatOf(path)();
   const text = render(summary);
   return writeFile(path, text).then(

@@ -1,4 +1,4 @@
-import type { Summary } from '../../run/summary.js';
+import type { Summary } from '../../run/summary/types.js';
 import { printable } from '../text.js';
 
 /** Goes up only when a reader of older reports would be misled. Fields may be added without that. */

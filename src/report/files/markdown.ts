@@ -1,5 +1,5 @@
 // A pull request comment, and the job summary.
-import type { Failure, Note, PlanView, Summary } from '../../run/summary.js';
+import type { Failure, Note, PlanView, Summary } from '../../run/summary/types.js';
 import { fullText } from '../diagnostic.js';
 import { inert, paragraphs } from '../text.js';
 import { bounded, plural } from '../words/basic.js';

@@ -1,7 +1,7 @@
 // The source of schemas/report.schema.json. A run never loads it.
 import { z } from 'zod';
 import { ERROR_CLASSES } from '../../manifest/types.js';
-import type { Summary } from '../../run/summary.js';
+import type { Summary } from '../../run/summary/types.js';
 import { FORMAT_VERSION } from './json.js';
 
 const text = z.string();
@@ -62,6 +62,19 @@ const stage = z.object({
   waitingMs: ms,
 });
 
+const ids = z.object({ request: text.optional(), correlation: text.optional(), operation: text.optional() });
+
+const retry = z.object({
+  address: text.optional(),
+  stage: text.optional(),
+  class: z.enum(ERROR_CLASSES),
+  cause: text,
+  ids,
+  attempt: count.describe('The attempt that failed, counted from 1.'),
+  delayMs: ms,
+  inPlace: z.boolean().describe('The call was sent again inside one apply. Otherwise azstage planned again.'),
+});
+
 const failure = z.object({
   address: text.optional(),
   stage: text.optional(),
@@ -69,7 +82,7 @@ const failure = z.object({
   rule: text,
   cause: text,
   advice: text,
-  ids: z.object({ request: text.optional(), correlation: text.optional(), operation: text.optional() }),
+  ids,
   attempts: count,
   gaveUp: text.optional().describe('Why it was not tried again.'),
   snippet: text.optional().describe('An import block, or the errors entry that would retry it.'),
@@ -77,7 +90,7 @@ const failure = z.object({
 });
 
 const span = z.object({
-  kind: z.enum(['plan', 'resource', 'backoff', 'gate']),
+  kind: z.enum(['plan', 'resource', 'backoff', 'gate', 'lane', 'order', 'throttling']),
   label: text,
   stage: text.optional(),
   action: text.optional(),
@@ -109,6 +122,7 @@ const summary = z.object({
   invocations: count.optional().describe('How many provider actions completed, if any.'),
   stages: z.array(stage),
   failures: z.array(failure),
+  retries: z.array(retry).optional().describe('Failed attempts that were followed by another, oldest first.'),
   remaining: z.array(
     z.object({ address: text, action: z.enum([...action.options, 'deferred']), stage: text }),
   ),

@@ -1,5 +1,5 @@
 import type { RunEvent } from '../../run/events.js';
-import type { PlanView } from '../../run/summary.js';
+import type { PlanView } from '../../run/summary/types.js';
 import { formatFailure, formatNote, formatWarning } from '../diagnostic.js';
 import type { ProgressEvent } from '../progress.js';
 import type { Renderer } from '../renderer.js';

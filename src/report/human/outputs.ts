@@ -1,5 +1,5 @@
 // Output values as `terraform apply` prints them.
-import type { Output } from '../../run/summary.js';
+import type { Output } from '../../run/summary/types.js';
 
 /** A type as Terraform writes it in JSON: `"string"`, `["list", "string"]`, `["object", {...}]`. */
 function split(type: unknown): [kind: unknown, inner: unknown] {

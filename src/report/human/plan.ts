@@ -1,4 +1,4 @@
-import type { ChangeView, LaneView, PassView, PlanView, StageView } from '../../run/summary.js';
+import type { ChangeView, LaneView, PassView, PlanView, StageView } from '../../run/summary/types.js';
 import { formatNote } from '../diagnostic.js';
 import type { EventOf } from '../progress.js';
 import { groupBy } from '../../schedule/work.js';

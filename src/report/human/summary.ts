@@ -1,4 +1,4 @@
-import type { StageResult, Summary } from '../../run/summary.js';
+import type { StageResult, Summary } from '../../run/summary/types.js';
 import { formatFacts } from '../diagnostic.js';
 import { type Colour, hang, type Style } from '../style.js';
 import { indent, lines, oneLine, paragraphs } from '../text.js';

@@ -1,6 +1,6 @@
 // Messages in the shape of Terraform's machine-readable UI.
 import { createRequire } from 'node:module';
-import type { Summary } from '../../run/summary.js';
+import type { Summary } from '../../run/summary/types.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { inertJson } from '../text.js';
 

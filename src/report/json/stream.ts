@@ -1,5 +1,5 @@
 import type { RunEvent } from '../../run/events.js';
-import type { Summary } from '../../run/summary.js';
+import type { Summary } from '../../run/summary/types.js';
 import type { Page } from '../human/page.js';
 import { progressLine } from '../progress.js';
 import type { Renderer } from '../renderer.js';
@@ -60,7 +60,7 @@ function messagesOf(event: RunEvent): Message[] {
       return [];
     default: {
       const text = progressLine(event, PLAIN);
-      return text ? [logMessage(text, event)] : [];
+      return text ? [logMessage(text, { ...event })] : [];
     }
   }
 }

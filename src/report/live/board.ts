@@ -1,5 +1,5 @@
 // What is going on now, from the events so far. Times are on the caller's clock.
-import type { ChangeView, PlanView } from '../../run/summary.js';
+import type { ChangeView, PlanView } from '../../run/summary/types.js';
 import type { EventOf, ProgressEvent } from '../progress.js';
 
 export interface StageState {

@@ -1,6 +1,6 @@
 // What every view says of a failure.
 import type { SupportIds } from '../../classify/types.js';
-import type { Failure } from '../../run/summary.js';
+import type { Failure } from '../../run/summary/types.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { clip, oneLine, printable } from '../text.js';
 

@@ -1,5 +1,5 @@
 // What every view says of a plan.
-import type { ChangeView, PassView, PlanView, StageView } from '../../run/summary.js';
+import type { ChangeView, PassView, PlanView, StageView } from '../../run/summary/types.js';
 import { oneLine, printable } from '../text.js';
 import { names, plural } from './basic.js';
 import { planned } from './totals.js';

@@ -1,5 +1,5 @@
 // What every view says of a finished run.
-import type { Note, StageResult, Summary } from '../../run/summary.js';
+import type { Note, StageResult, Summary } from '../../run/summary/types.js';
 import { oneLine } from '../text.js';
 import { names, time } from './basic.js';
 import { applied, applyTotal, hasTotal, planTotal } from './totals.js';

@@ -1,5 +1,5 @@
 // Counts of changes. The totals are Terraform's, word for word: other tools parse them.
-import type { Counts, PlanView, Summary } from '../../run/summary.js';
+import type { Counts, PlanView, Summary } from '../../run/summary/types.js';
 
 const TENSES: [keyof Counts, planned: string, done: string][] = [
   ['import', 'to import', 'imported'],

@@ -2,7 +2,7 @@
 import { parseRun } from '../../../src/cli/run-arguments.js';
 import type { Clock, Host, RunEvent } from '../../../src/run/events.js';
 import { run } from '../../../src/run/run.js';
-import type { Summary } from '../../../src/run/summary.js';
+import type { Summary } from '../../../src/run/summary/types.js';
 import type { Project } from '../project.js';
 import type { Scenario } from './scenario.js';
 import { stepsIn, type Line, type Step } from './steps.js';

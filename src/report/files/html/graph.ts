@@ -1,5 +1,5 @@
 // The stages as a graph that runs from left to right.
-import type { Summary } from '../../../run/summary.js';
+import type { Summary } from '../../../run/summary/types.js';
 import { clip, oneLine } from '../../text.js';
 import { stageSize } from '../../words/plan.js';
 import { hasRun } from '../../words/run.js';

@@ -1,5 +1,5 @@
 // One page that needs no script and no other file.
-import type { Summary } from '../../../run/summary.js';
+import type { Summary } from '../../../run/summary/types.js';
 import { time } from '../../words/basic.js';
 import { isStaged } from '../../words/plan.js';
 import { hasRun, headline, notesOf, outcome, setting } from '../../words/run.js';

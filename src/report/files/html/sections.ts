@@ -1,5 +1,5 @@
 // The parts of the page that are text and tables.
-import type { Failure, Note, PlanView, Summary } from '../../../run/summary.js';
+import type { Failure, Note, PlanView, Summary } from '../../../run/summary/types.js';
 import { fullText } from '../../diagnostic.js';
 import { clip, paragraphs, printable } from '../../text.js';
 import { bounded, plural } from '../../words/basic.js';

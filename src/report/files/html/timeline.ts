@@ -1,5 +1,5 @@
 // A row for each resource, gate or wait, and a bar for each attempt.
-import type { Span, Summary } from '../../../run/summary.js';
+import type { Span, Summary } from '../../../run/summary/types.js';
 import { groupBy } from '../../../schedule/work.js';
 import { lines } from '../../text.js';
 import { time } from '../../words/basic.js';
@@ -16,6 +16,9 @@ const LEGEND = {
   errored: 'Failed attempt',
   backoff: 'Waiting to retry',
   gate: 'Gate',
+  lane: 'Waiting in a lane',
+  order: 'Waiting for a later stage',
+  throttling: 'Slowed after throttling',
 };
 
 /** A plan with deferred blocks has errors as a matter of course, so a plan is never shown as failed. */

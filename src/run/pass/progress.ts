@@ -1,0 +1,73 @@
+import { writes, type Change, type Invocation } from '../../terraform/plan.js';
+import type { Message } from '../../terraform/stream.js';
+import { countsOf, NO_COUNTS } from '../summary/counts.js';
+import type { Counts } from '../summary/types.js';
+
+const COUNTED: Record<string, keyof Counts> = { create: 'add', update: 'change', delete: 'destroy' };
+
+/** What one apply's event stream shows to have happened. Its exit code proves nothing. */
+export class Progress {
+  readonly #completed = new Map<string, Counts>();
+  readonly #invoked = new Set<string>();
+  readonly #running = new Set<string>();
+  /** The step that failed, or never ended, at each address. */
+  readonly unfinished = new Map<string, string>();
+  /** What was running when each address failed, or had started since it did. */
+  readonly beside = new Map<string, Set<string>>();
+
+  see({ type, hook }: Message): void {
+    const [address, action] = [hook?.resource?.addr, hook?.action];
+    if (type === 'action_complete' && typeof action === 'object') {
+      this.#invoked.add(`${action.addr} ${hook?.lifecycle?.resource.addr}`);
+    }
+    if (address === undefined || typeof action !== 'string') return;
+    if (type === 'apply_start') {
+      for (const other of this.#running) this.beside.get(other)?.add(address);
+      this.beside.set(address, new Set(this.#running));
+      this.#running.add(address);
+      this.unfinished.set(address, action);
+    } else if (type === 'apply_errored') this.#running.delete(address);
+    else if (type === 'apply_complete') {
+      this.#running.delete(address);
+      if (this.unfinished.get(address) === action) this.unfinished.delete(address);
+      const [counts, field] = [this.completed(address), COUNTED[action]];
+      if (field) this.#completed.set(address, { ...counts, [field]: counts[field] + 1 });
+    }
+  }
+
+  completed(address: string): Counts {
+    return this.#completed.get(address) ?? NO_COUNTS;
+  }
+
+  isTouched(address: string): boolean {
+    return this.#completed.has(address);
+  }
+
+  /** Whether an action did not complete, though its trigger did and so will not be planned again. */
+  hasMissed({ address, trigger }: Invocation): boolean {
+    if (this.#invoked.has(`${address} ${trigger}`)) return false;
+    return trigger === undefined || this.completed(trigger).add + this.completed(trigger).change > 0;
+  }
+
+  /** What is left of a change. One that only edits state has no steps to show, and is left whole. */
+  remainder(change: Change): Change | undefined {
+    if (!writes(change)) return change;
+    const [needed, done] = [countsOf(change), this.completed(change.address.text)];
+    const written = done.add >= needed.add && done.change >= needed.change;
+    const deleted = done.destroy >= needed.destroy;
+    if (written && deleted) return undefined;
+    if (deleted) {
+      return change.action === 'replace'
+        ? { ...change, action: 'create', deposed: [] }
+        : { ...change, deposed: [] };
+    }
+    if (!written || change.action === 'delete') return change;
+    // The old object is deposed now, under a key that only the next plan tells.
+    return {
+      ...change,
+      action: 'no-op',
+      createFirst: false,
+      deposed: change.deposed.length > 0 ? change.deposed : ['?'],
+    };
+  }
+}

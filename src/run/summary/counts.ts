@@ -1,0 +1,34 @@
+import type { Change } from '../../terraform/plan.js';
+import type { ChangeView, Counts } from './types.js';
+
+export const NO_COUNTS: Readonly<Counts> = { add: 0, change: 0, destroy: 0, import: 0, forget: 0 };
+
+export function countsOf({ action, deposed, importing }: Change): Counts {
+  return {
+    add: Number(action === 'create' || action === 'replace'),
+    change: Number(action === 'update'),
+    destroy: Number(action === 'delete' || action === 'replace') + deposed.length,
+    import: Number(importing !== undefined),
+    forget: Number(action === 'forget'),
+  };
+}
+
+export function combine(a: Counts, b: Counts, how: (x: number, y: number) => number): Counts {
+  return {
+    add: how(a.add, b.add),
+    change: how(a.change, b.change),
+    destroy: how(a.destroy, b.destroy),
+    import: how(a.import, b.import),
+    forget: how(a.forget, b.forget),
+  };
+}
+
+export function sum(all: Counts[]): Counts {
+  return all.reduce((total, counts) => combine(total, counts, (x, y) => x + y), { ...NO_COUNTS });
+}
+
+export function viewOf({ address, action, deposed, importing }: Change): ChangeView {
+  if (action !== 'no-op') return { address: address.text, action };
+  if (deposed.length > 0) return { address: address.text, action: 'delete' };
+  return { address: address.text, action: importing === undefined ? 'move' : 'import' };
+}

@@ -1,0 +1,184 @@
+import type { SupportIds } from '../../classify/types.js';
+import type { ErrorClass } from '../../manifest/types.js';
+import type { Diagnostic } from '../../terraform/diagnostic.js';
+
+// Times are milliseconds; `start` and `end` count from the start of the run. All text is already masked.
+
+export interface Counts {
+  add: number;
+  change: number;
+  destroy: number;
+  import: number;
+  forget: number;
+}
+
+export interface ChangeView {
+  address: string;
+  action: 'create' | 'update' | 'replace' | 'delete' | 'import' | 'move' | 'forget';
+}
+
+export interface DeferredView {
+  block: string;
+  reason: string;
+}
+
+export interface StageView {
+  name: string;
+  /** Earlier stages of this view that it waits for. */
+  needs: string[];
+  /** Why azstage made this stage; absent for the manifest's own. */
+  inferred?: string;
+  gates: string[];
+  counts: Counts;
+  changes: ChangeView[];
+  deferred: DeferredView[];
+}
+
+export interface PassView {
+  stages: string[];
+  /** How many changes it applies. */
+  size: number;
+  parallelism?: number;
+  /** Why it is a pass of its own, or serial. */
+  reasons: string[];
+}
+
+/** Changes that share a parent which takes one write at a time. */
+export interface LaneView {
+  name: string;
+  reason: string;
+  /** Absent while the parent's id is unknown. */
+  parent?: string;
+  addresses: string[];
+}
+
+export interface Note {
+  level: 'info' | 'warning';
+  text: string;
+  /** Lines to paste or run, shown as they are. */
+  snippet?: string;
+}
+
+export interface PlanView {
+  /** In the order they start. Stages without work are left out. */
+  stages: StageView[];
+  passes: PassView[];
+  lanes: LaneView[];
+  notes: Note[];
+  /** Deferred blocks are not counted. */
+  counts: Counts;
+  /** How many provider actions it invokes, if any. */
+  invocations?: number;
+  /** Also true when only outputs change, or something is deferred. */
+  hasChanges: boolean;
+  /** Terraform's own diff, or its "No changes." text. It may hold colour codes. */
+  diff: string;
+  /** What Terraform's diff says after its `Plan:` total, which is cut out: the changes to outputs. */
+  outputsDiff: string;
+}
+
+export interface StageResult {
+  name: string;
+  /** `skipped`: something that it needs failed. `not-started`: the run ended first. */
+  result: 'applied' | 'unchanged' | 'failed' | 'skipped' | 'interrupted' | 'not-started';
+  counts: Counts;
+  passes: number;
+  /** The most attempts that any one of its targets took. */
+  attempts: number;
+  workingMs: number;
+  waitingMs: number;
+}
+
+export interface Failure {
+  address?: string;
+  stage?: string;
+  class: ErrorClass;
+  rule: string;
+  cause: string;
+  advice: string;
+  ids: SupportIds;
+  attempts: number;
+  /** Why it was not tried again. */
+  gaveUp?: string;
+  /** An `import` block, or the `errors` entry that would retry it. */
+  snippet?: string;
+  /** The full text. */
+  diagnostic: Diagnostic;
+}
+
+/** A failed attempt that was followed by another. */
+export interface Retry {
+  address?: string;
+  stage?: string;
+  class: ErrorClass;
+  cause: string;
+  ids: SupportIds;
+  /** The attempt that failed, counted from 1. */
+  attempt: number;
+  delayMs: number;
+  /** The relay sends the same call again while the apply goes on. Otherwise azstage plans again. */
+  inPlace: boolean;
+}
+
+/** A write that the relay keeps from its provider for now. */
+export interface Hold {
+  address: string;
+  /** `lane`: its parent is being written to. `order`: a later stage is destroyed first. */
+  kind: 'lane' | 'order' | 'throttling';
+  /** Completes the words "is waiting for", as in "azurerm_subnet.a (lane virtual-network)". */
+  waitsFor: string;
+}
+
+/** One bar of the timeline. That of a `Hold` has its kind, and what it waited for as its `cause`. */
+export interface Span {
+  kind: 'plan' | 'resource' | 'backoff' | 'gate' | Hold['kind'];
+  /** An address, or what was planned or waited for. */
+  label: string;
+  stage?: string;
+  action?: string;
+  start: number;
+  end: number;
+  ok: boolean;
+  cause?: string;
+}
+
+export interface Output {
+  sensitive: boolean;
+  /** Absent when sensitive. */
+  value?: unknown;
+  type?: unknown;
+  /** In a plan. */
+  action?: string;
+}
+
+export interface Summary {
+  command: 'plan' | 'apply';
+  mode: 'normal' | 'destroy' | 'refresh-only';
+  /** `declined`: the answer to the prompt was not yes. */
+  result: 'succeeded' | 'failed' | 'interrupted' | 'declined';
+  /** Absent when the run ended before Terraform was asked. */
+  tool?: { name: 'Terraform' | 'OpenTofu'; version: string };
+  workspace: string;
+  varFiles: string[];
+  /** ISO 8601. */
+  startedAt: string;
+  durationMs: number;
+  /** The first plan shown. Absent when there was none. */
+  plan?: PlanView;
+  /** The file that `-out` wrote. */
+  savedPlan?: string;
+  /** What was applied. */
+  counts: Counts;
+  /** How many provider actions completed, if any. */
+  invocations?: number;
+  stages: StageResult[];
+  failures: Failure[];
+  /** Oldest first. Absent in reports of release 0.1.0. */
+  retries?: Retry[];
+  /** Changes and deferred blocks left unapplied. */
+  remaining: { address: string; action: ChangeView['action'] | 'deferred'; stage: string }[];
+  /** Every note of the run but the plan's own. */
+  notes: Note[];
+  timeline: Span[];
+  outputs: Record<string, Output>;
+}

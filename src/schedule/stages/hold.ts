@@ -1,0 +1,45 @@
+import { withoutKeys } from '../../terraform/address.js';
+import { reach } from '../../terraform/graph.js';
+import type { Placed } from './place.js';
+import type { DestroyGroups } from '../targeting/destroy-groups.js';
+import { blockOf, groupBy, type Work } from '../work.js';
+
+/** What cannot run while `work.held` cannot: its dependents, its unit, and the stages that need its stage. */
+export function heldBack(placed: Placed[], work: Work, destroyGroups: DestroyGroups): Set<Placed> {
+  const { held, failedStages, graph, destroy } = work;
+  if (held.size + failedStages.size === 0) return new Set();
+  const byBlock = groupBy(placed, blockOf);
+  const byGroup = groupBy(placed, ({ group }) => group);
+  const notJustDeletes = placed.filter(({ change }) => change && change.action !== 'delete');
+  const mixed = new Set(notJustDeletes.map((item) => destroyGroups.of(blockOf(item))));
+
+  const spread = (node: string): string[] => {
+    const unit = destroyGroups.of(node);
+    // Among deletes alone the order is plain, children first, so siblings need not wait for each other.
+    const tied = mixed.has(unit)
+      ? destroyGroups.mates(node)
+      : destroyGroups.parents(node).filter((it) => unit && destroyGroups.of(it) === unit);
+    return destroy ? tied : [...graph.children(node), ...tied];
+  };
+  const seen = new Set<string>();
+  const behind = (block: string) =>
+    [...reach(spread(block), spread, seen)].flatMap((it) => byBlock.get(it) ?? []);
+  const stalled = new Set<Placed['group']>();
+  const following = ({ group }: Placed) => {
+    if (stalled.has(group)) return [];
+    stalled.add(group);
+    return [...byGroup].flatMap(([other, items]) => (other.needs.has(group) ? items : []));
+  };
+
+  const stuck = placed.filter(
+    ({ address, stage, group }) =>
+      held.has(address.text) ||
+      held.has(address.block) ||
+      failedStages.has(stage) ||
+      group.stages.some(({ name }) => failedStages.has(name)),
+  );
+  return reach([...stuck, ...[...held].map(withoutKeys).flatMap(behind)], (item) => [
+    ...behind(blockOf(item)),
+    ...following(item),
+  ]);
+}

@@ -1,0 +1,105 @@
+import { alg, Graph } from '@dagrejs/graphlib';
+import { reach } from '../../terraform/graph.js';
+import { destroys, writes, type Change } from '../../terraform/plan.js';
+import { blockOf, groupBy, type Work } from '../work.js';
+
+/**
+ * Sets of graph nodes whose changes must share a pass. Terraform orders a delete or replacement against
+ * its changing ancestors and descendants only when one plan holds them all.
+ */
+export class DestroyGroups {
+  readonly #unitOf = new Map<string, string[]>();
+
+  constructor(private readonly work: Work) {
+    const destructive = work.changes.filter(destroys).map(blockOf);
+    if (destructive.length === 0) return;
+    const children = (node: string) => [...work.graph.children(node), ...work.stateGraph.children(node)];
+    const changing = [...work.changes.filter(writes).map(blockOf), ...companionBlocks(work, work.changes)];
+    const [belowDestructive, aboveDestructive] = [
+      reach(destructive, children),
+      reach(destructive, this.parents),
+    ];
+    const belowChanging = reach(changing, children);
+
+    // An edge is tied if it lies on a path between a destructive block and a changing one.
+    const ties: [string, string][] = [];
+    for (const node of reach(changing, this.parents)) {
+      for (const parent of this.parents(node)) {
+        if (belowDestructive.has(parent) || (aboveDestructive.has(node) && belowChanging.has(parent))) {
+          ties.push([node, parent], [parent, node]);
+        }
+      }
+    }
+    const byNode = groupBy(ties, ([node]) => node);
+    const seen = new Set<string>();
+    for (const start of byNode.keys()) {
+      const unit = [...reach([start], (node) => (byNode.get(node) ?? []).map(([, other]) => other), seen)];
+      for (const node of unit) this.#unitOf.set(node, unit);
+    }
+  }
+
+  /** By configuration or by state. */
+  readonly parents = (node: string): string[] => [
+    ...this.work.graph.parents(node),
+    ...this.work.stateGraph.parents(node),
+  ];
+
+  /** Leads to every node of the unit, this one too, by way of its first: a walk stays linear. */
+  readonly mates = (node: string): string[] => {
+    const unit = this.#unitOf.get(node) ?? [];
+    return unit[0] === node ? unit : unit.slice(0, 1);
+  };
+
+  /** What a pass must also hold if it holds this node. */
+  readonly required = (node: string): string[] => [...this.work.graph.parents(node), ...this.mates(node)];
+
+  of(node: string): string[] | undefined {
+    return this.#unitOf.get(node);
+  }
+
+  /** The blocks and all they require, dependencies first. The nodes of one entry cannot be parted. */
+  inOrder(blocks: Iterable<string>): string[][] {
+    const nodes = reach(blocks, this.required);
+    const head = (node: string) => this.of(node)?.[0] ?? node;
+    const contracted = new Graph();
+    for (const node of nodes) {
+      contracted.setNode(head(node));
+      for (const parent of this.work.graph.parents(node)) contracted.setEdge(head(node), head(parent));
+    }
+    return alg.tarjan(contracted).map((heads) => heads.flatMap((node) => this.of(node) ?? [node]));
+  }
+}
+
+/**
+ * The deletes that must wait for a retry. A failed create can leave its old object deposed, and Terraform then
+ * no longer keeps that object's dependencies alive.
+ */
+export function waitingDeletes(
+  changes: Change[],
+  { retrying, graph, stateGraph }: Work,
+  destroyGroups: DestroyGroups,
+): Change[] {
+  const deposing = changes.filter(
+    ({ address, createFirst, deposed }) => retrying.has(address.text) && (createFirst || deposed.length > 0),
+  );
+  const needed = stateGraph.above(deposing.map(blockOf));
+  const deletes = changes.filter((change) => change.action === 'delete' && needed.has(blockOf(change)));
+  const waiting = new Set(deletes);
+  const others = changes.filter((change) => !waiting.has(change));
+  const above = reach(deletes.map(blockOf), destroyGroups.parents);
+  const pulledIn = reach(others.map(blockOf), graph.parents);
+  // They cannot be parted from what Terraform would target with them, or would destroy only after them.
+  const isBound =
+    deletes.some((change) => pulledIn.has(blockOf(change))) ||
+    others.some((change) => destroys(change) && above.has(blockOf(change)));
+  return isBound || others.length === 0 ? [] : deletes;
+}
+
+/**
+ * What depends on a replacement that creates first. It may be where `create_before_destroy` is written,
+ * and that spreads to the parent only if the block is in the plan.
+ */
+export function companionBlocks({ graph, deferred }: Work, changes: Change[]): string[] {
+  const below = graph.below(changes.filter(({ createFirst }) => createFirst).map(blockOf));
+  return graph.managedAmong(below).filter((block) => !deferred.has(block));
+}
