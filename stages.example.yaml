@@ -22,6 +22,11 @@ stages:
     targets: [azurerm_private_endpoint.*]
     parallelism: 1
 
+    # Hooks are lists of commands, and a command is a list of words; no shell reads them.
+    # They run only in an apply that changes something in this stage.
+    before: [[echo, Linking, '${azurerm_databricks_workspace.this.name}']]
+    after: [[echo, The private links are up]]
+
   # Everything that this provider manages. It is planned only once its host is known.
   - name: workspace-objects
     needs: [workspace, private-links]
@@ -53,3 +58,8 @@ retry:
 #   - match: our proxy is restarting # a regular expression
 #     class: network
 #     targets: [databricks_*]
+
+# These run when an apply ends, with the path of its JSON report in AZSTAGE_REPORT_FILE.
+# To tell a chat, put a script of your own here: [[./notify.sh, deployed]].
+on_success: [[echo, Deployed]]
+on_failure: [[echo, Not deployed]]

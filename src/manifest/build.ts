@@ -1,7 +1,15 @@
 import { needsOf } from './names.js';
 import type { ManifestData } from './schema.js';
 import { items, nearest, strings, type Tree } from './tree.js';
-import { GATE_DEFAULTS, type Gate, type Lane, type Manifest, type RetryPolicy, type Stage } from './types.js';
+import {
+  GATE_DEFAULTS,
+  type Gate,
+  type Hook,
+  type Lane,
+  type Manifest,
+  type RetryPolicy,
+  type Stage,
+} from './types.js';
 
 type StageData = NonNullable<ManifestData['stages']>[number];
 type GateData = NonNullable<StageData['wait_for']>[number];
@@ -20,7 +28,11 @@ export function buildManifest(data: ManifestData, root: Tree): Manifest {
       ...rule,
       targets: strings(nearest(root, 'errors', i), 'targets'),
     })),
-    ...defined({ replaceLeftovers: data.leftovers?.replace }),
+    ...defined({
+      replaceLeftovers: data.leftovers?.replace,
+      onSuccess: buildHooks(data.on_success, nearest(root, 'on_success')),
+      onFailure: buildHooks(data.on_failure, nearest(root, 'on_failure')),
+    }),
   };
 }
 
@@ -32,7 +44,12 @@ function buildStage(data: StageData, tree: Tree, above: Tree | undefined): Stage
     targets: strings(tree, 'targets'),
     providers: strings(tree, 'providers'),
     exclude: strings(tree, 'exclude'),
-    ...defined({ parallelism: data.parallelism, deferred: data.deferred }),
+    ...defined({
+      parallelism: data.parallelism,
+      deferred: data.deferred,
+      before: buildHooks(data.before, nearest(tree, 'before')),
+      after: buildHooks(data.after, nearest(tree, 'after')),
+    }),
     gates: (data.wait_for ?? []).map((gate, i) => buildGate(gate, nearest(tree, 'wait_for', i))),
     retry: buildRetry(data.retry),
   };
@@ -47,6 +64,10 @@ function buildGate({ http, command = [], successes, timeout, interval }: GateDat
   return http === undefined
     ? { kind: 'command', argv: command, ...common }
     : { kind: 'http', url: http, ...common };
+}
+
+function buildHooks(commands: StageData['before'], tree: Tree): Hook[] | undefined {
+  return commands?.length ? commands.map((argv, i) => ({ argv, at: nearest(tree, i).at })) : undefined;
 }
 
 function buildRetry(data: ManifestData['retry']): RetryPolicy {

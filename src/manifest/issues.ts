@@ -63,11 +63,22 @@ const SYNONYMS = new Map([
   ['max_attempts', 'attempts'],
   ['url', 'http'],
   ['run', 'command'],
+  ['before_hook', 'before'],
+  ['after_hook', 'after'],
+  ['error_hook', 'on_failure'],
+  ['on_error', 'on_failure'],
+]);
+
+const MISPLACED = new Map([
+  ['before', 'it belongs on a stage'],
+  ['after', 'it belongs on a stage; at the top, write "on_success"'],
+  ['on_success', 'it belongs at the top of the manifest; on a stage, write "after"'],
+  ['on_failure', 'it belongs at the top of the manifest'],
 ]);
 
 function unknownKey(key: string, culprit: Tree, allowed: string): Finding {
   const meant = didYouMean(SYNONYMS.get(key) ?? key, allowed.split(', '));
-  const advice = meant ? `did you mean "${meant}"?` : `the keys here are ${allowed}`;
+  const advice = meant ? `did you mean "${meant}"?` : (MISPLACED.get(key) ?? `the keys here are ${allowed}`);
   return { at: culprit.keyAt ?? culprit.at, message: `unknown key ${quote(key)}; ${advice}`, culprit };
 }
 

@@ -3,7 +3,14 @@
 import { z } from 'zod';
 import { DURATION, parseDuration } from './duration.js';
 import { parseRegExp } from './regexp.js';
-import { durationMistake, programMistake, regExpMistake, targetMistake, urlMistake } from './strings.js';
+import {
+  durationMistake,
+  flatListMistake,
+  programMistake,
+  regExpMistake,
+  targetMistake,
+  urlMistake,
+} from './strings.js';
 import { templateMistake } from './template.js';
 import { DEFERRED_POLICIES, ERROR_CLASSES } from './types.js';
 
@@ -58,17 +65,33 @@ const argument = checked(z.string('a string'), templateMistake).meta({
   type: ['string', 'number', 'boolean'],
 });
 
+const program = (expected: string) => checked(text(expected), programMistake).transform((word) => [word]);
+
+const command = (subject: string) =>
+  z.union([
+    program('a program and its arguments, as a list'),
+    z.array(argument).refine(([first]) => Boolean(first), `${subject} must begin with a program`),
+  ]);
+
+const hooks = z
+  .preprocess(
+    (value, context) => {
+      const mistake = flatListMistake(value);
+      if (mistake !== undefined) context.addIssue(mistake);
+      return value;
+    },
+    z.union([
+      program('a list of commands, such as [[./notify.sh, done]]').transform((one) => [one]),
+      z.array(command('a command')),
+    ]),
+  )
+  .meta({ id: 'hooks' });
+
 const gate = mapping({
   http: checked(text('an address'), urlMistake)
     .optional()
     .describe('Holds when this address answers with a status below 400. May use ${...}.'),
-  command: z
-    .union([
-      checked(text('a program and its arguments, as a list'), programMistake).transform((program) => [
-        program,
-      ]),
-      z.array(argument).refine(([program]) => Boolean(program), '"command" must begin with a program'),
-    ])
+  command: command('"command"')
     .optional()
     .describe(
       'Holds when this program exits with 0. A list of program and arguments; no shell. May use ${...}.',
@@ -103,7 +126,11 @@ const stage = mapping({
     .enum(DEFERRED_POLICIES, `one of ${DEFERRED_POLICIES.join(', ')}`)
     .optional()
     .describe('What blocks that a saved plan could not show may do unseen. Default: stop.'),
+  before: hooks
+    .nullish()
+    .describe('Commands to run before the stage and its gates. No shell. May use ${...}.'),
   wait_for: oneOrMany(gate).nullish().describe('Gates: checks that must hold before the stage starts.'),
+  after: hooks.nullish().describe('Commands to run once the stage has succeeded. No shell. May use ${...}.'),
   retry: retry.nullish().describe('Overrides the top-level retry, key by key.'),
 })
   .refine(
@@ -161,9 +188,15 @@ export const manifestSchema = mapping({
   leftovers: leftovers
     .nullish()
     .describe('What to do with objects that a failed create left outside the state.'),
+  on_success: hooks
+    .nullish()
+    .describe('Commands to run after an apply that succeeded. AZSTAGE_REPORT_FILE names the JSON report.'),
+  on_failure: hooks
+    .nullish()
+    .describe('Commands to run after an apply that failed. AZSTAGE_REPORT_FILE names the JSON report.'),
 }).meta({
   title: 'azstage manifest',
-  description: 'stages.yaml: the stages, gates, lanes and retries of one Terraform configuration.',
+  description: 'stages.yaml: the stages, gates, hooks, lanes and retries of one Terraform configuration.',
 });
 
 export type ManifestData = z.output<typeof manifestSchema>;

@@ -75,3 +75,25 @@ export function programMistake(text: string): string | undefined {
     'Write a list: [program, argument, ...], or [sh, -c, "..."] for a shell'
   );
 }
+
+/**
+ * `[az, login]` is one command with a pair of brackets missing, but would run `az` and then `login`.
+ * Only a list of paths, such as `[./a.sh, ./b.sh]`, is taken for several programs.
+ */
+export function flatListMistake(value: unknown): string | undefined {
+  if (typeof value === 'string' && /\s/.test(literalText(value))) {
+    return (
+      `${quote(value)} would be taken as one program name, because no shell splits it. ` +
+      'Write a list of commands: [[program, argument, ...]], or [[sh, -c, "..."]] for a shell'
+    );
+  }
+  if (!Array.isArray(value) || !value.every((item) => typeof item === 'string')) return undefined;
+  const [first = '', second] = value;
+  // A first item with spaces is a shell's command line, which has a message of its own.
+  if (second === undefined || /\s/.test(literalText(first))) return undefined;
+  if (value.every((item) => /^\.{0,2}[\\/]/.test(item))) return undefined;
+  return (
+    `this list would run ${quote(first)} and ${quote(second)} as separate programs. ` +
+    'For one command write [[program, argument, ...]], and for several [[program], [program]]'
+  );
+}

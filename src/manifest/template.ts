@@ -5,7 +5,7 @@ export type TemplatePart = string | { reference: string };
 /** An escape, a reference (whose quoted keys may hold a brace), or all that follows an unclosed `${`. */
 const TOKEN = /\$\$\{|\$\{(?<reference>(?:"(?:[^"\\]|\\.)*"|[^"{}])*)\}|(?<unclosed>\$\{.*)/gs;
 
-/** Splits a gate's text at its `${...}` references. `$${` is a literal `${`, as in Terraform. */
+/** Splits the text of a gate or a hook at its `${...}` references. `$${` is a literal `${`, as in Terraform. */
 export function splitTemplate(text: string): TemplatePart[] {
   const parts: TemplatePart[] = [];
   let literal = '';

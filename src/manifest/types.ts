@@ -48,6 +48,12 @@ export type Gate = { successes: number; timeoutMs: number; intervalMs: number; a
   { kind: 'http'; url: string } | { kind: 'command'; argv: string[] }
 );
 
+/** A program and its arguments, which may hold `${...}` references. No shell reads them. */
+export interface Hook {
+  argv: string[];
+  at: Position;
+}
+
 export interface Stage {
   name: string;
   at: Position;
@@ -59,6 +65,9 @@ export interface Stage {
   parallelism?: number;
   deferred?: DeferredPolicy;
   gates: Gate[];
+  /** Absent when there are none, like `after`. */
+  before?: Hook[];
+  after?: Hook[];
   retry: RetryPolicy;
 }
 
@@ -83,6 +92,17 @@ export interface Manifest {
   errors: ErrorRule[];
   /** Resource types; absent for the built-in list. */
   replaceLeftovers?: string[];
+  /** Absent when there are none, like `onFailure`. */
+  onSuccess?: Hook[];
+  onFailure?: Hook[];
 }
 
 export const NO_MANIFEST: Manifest = { stages: [], retry: {}, lanes: [], errors: [] };
+
+export function allHooks({ stages, onSuccess = [], onFailure = [] }: Manifest): Hook[] {
+  return [
+    ...stages.flatMap(({ before = [], after = [] }) => [...before, ...after]),
+    ...onSuccess,
+    ...onFailure,
+  ];
+}

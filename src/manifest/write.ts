@@ -5,6 +5,7 @@ import { formatRegExp } from './regexp.js';
 import {
   GATE_DEFAULTS,
   type Gate,
+  type Hook,
   type Located,
   type Manifest,
   type RetryPolicy,
@@ -42,6 +43,8 @@ export function writeManifest(manifest: Manifest, comments: Comments = {}): stri
       })),
     ),
     leftovers: replaceLeftovers && { replace: replaceLeftovers },
+    on_success: commands(manifest.onSuccess),
+    on_failure: commands(manifest.onFailure),
   };
   const document = new Document(data, { aliasDuplicateObjects: false });
   document.commentBefore = asComment(comments.header);
@@ -61,7 +64,9 @@ function stageData(stage: Stage, above: Stage | undefined) {
     exclude: texts(stage.exclude),
     parallelism: stage.parallelism,
     deferred: stage.deferred,
+    before: commands(stage.before),
     wait_for: unlessEmpty(stage.gates.map(gateData)),
+    after: commands(stage.after),
     retry: retryData(stage.retry),
   };
 }
@@ -90,6 +95,7 @@ function retryData({ attempts, delayMs, maxDelayMs, budgetMs }: RetryPolicy) {
 const duration = (ms: number | undefined) => (ms === undefined ? undefined : formatDuration(ms));
 const unlessEmpty = <Item>(list: Item[]) => (list.length > 0 ? list : undefined);
 const texts = (list: Located[]) => unlessEmpty(list.map(({ text }) => text));
+const commands = (hooks: Hook[] | undefined) => hooks?.map(({ argv }) => argv);
 const asComment = (text: string | undefined) =>
   text ? text.replace(/\r\n?/g, '\n').replace(/^(?=.)/gm, ' ') : null;
 

@@ -157,3 +157,21 @@ for (const [title, [text, plainly]] of Object.entries(SPELLINGS)) {
     t.deepEqual(meaning(parse(text)), meaning(parse(plainly)));
   });
 }
+
+test('a hook is a list of commands, and a program without arguments needs no brackets', (t) => {
+  const { stages, onSuccess, onFailure } = parse(
+    `${withTarget("before: [[./open.sh, '${output.vault}', 007], ./check.sh]")}
+    after: []
+on_success: ./notify.sh
+on_failure: [./close.sh, ../page.sh]`,
+  );
+  t.deepEqual(stages[0]?.before, [
+    { argv: ['./open.sh', '${output.vault}', '007'], at: { file: 'stages.yaml', line: 4, column: 14 } },
+    { argv: ['./check.sh'], at: { file: 'stages.yaml', line: 4, column: 51 } },
+  ]);
+  t.is(stages[0]?.after, undefined);
+  t.deepEqual(
+    [onSuccess, onFailure].map((hooks) => hooks?.map(({ argv }) => argv)),
+    [[['./notify.sh']], [['./close.sh'], ['../page.sh']]],
+  );
+});

@@ -97,6 +97,11 @@ const gate = fc
   )
   .map(([timing, check]) => ({ ...timing, ...check, at }));
 
+const hooks = few(
+  few(text.filter((each) => !each.includes('${'))).map((args) => ({ argv: ['my hook', ...args], at })),
+  1,
+);
+
 const stage = fc.record(
   {
     name,
@@ -105,6 +110,8 @@ const stage = fc.record(
     providers: few(located(fc.constantFrom('databricks', 'databricks.workspace'))),
     exclude: few(located(target)),
     gates: few(gate),
+    before: hooks,
+    after: hooks,
     retry,
     parallelism: count,
     deferred: fc.constantFrom(...DEFERRED_POLICIES),
@@ -142,6 +149,8 @@ const manifest: fc.Arbitrary<Manifest> = fc.record(
         targets: few(located(target)),
       }),
     ),
+    onSuccess: hooks,
+    onFailure: hooks,
     replaceLeftovers: few(fc.constant('azurerm_private_endpoint')),
   },
   { requiredKeys: ['stages', 'retry', 'lanes', 'errors'] },

@@ -1,6 +1,13 @@
 import { didYouMean, quote } from '../../manifest/problems.js';
 import { splitTemplate } from '../../manifest/template.js';
-import type { Gate, Located, Manifest, Problem } from '../../manifest/types.js';
+import {
+  allHooks,
+  type Gate,
+  type Hook,
+  type Located,
+  type Manifest,
+  type Problem,
+} from '../../manifest/types.js';
 import { leadingAddress, stepsOf, withoutKeys, type Address } from '../../terraform/address.js';
 import type { Dependencies } from '../../terraform/graph.js';
 import { blockMatcher } from './match.js';
@@ -27,7 +34,10 @@ export function checkManifest(
       .flatMap((stage) => stage.providers)
       .filter(({ text }) => !providerNames.has(text))
       .map((name) => problem(name, 'is no provider configuration here', providerNames)),
-    ...manifest.stages.flatMap((stage) => stage.gates).flatMap((gate) => checkGate(gate, graph)),
+    ...manifest.stages
+      .flatMap((stage) => stage.gates.map((gate) => ({ argv: gateTemplates(gate), at: gate.at })))
+      .concat(allHooks(manifest))
+      .flatMap((command) => checkReferences(command, graph)),
   ];
 }
 
@@ -43,12 +53,12 @@ export function splitReference(reference: string): { node: string; address?: Add
   return { node: withoutKeys(start), address, path: reference.slice(start.length) };
 }
 
-function checkGate(gate: Gate, graph: Dependencies): Problem[] {
-  return gateTemplates(gate)
+function checkReferences({ argv, at }: Hook, graph: Dependencies): Problem[] {
+  return argv
     .flatMap(splitTemplate)
     .flatMap((part) => (typeof part === 'string' ? [] : [splitReference(part.reference).node]))
     .filter((node) => !(node.startsWith('output.') ? graph.has(node) : graph.blocks.has(node)))
-    .map((text) => problem({ text, at: gate.at }, 'is neither a resource nor a root output', graph.nodes()));
+    .map((text) => problem({ text, at }, 'is neither a resource nor a root output', graph.nodes()));
 }
 
 /** What the configuration offers in the form that the target was written in. */
