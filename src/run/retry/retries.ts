@@ -61,7 +61,12 @@ export class Retries {
         earlier: this.#history.get(target)?.verdicts,
         action: (steps?.get(target) ?? 'read') as Context['action'],
       };
-      const shown = withoutProvisionerSecrets(this.session, diagnostic);
+      const shown = withoutProvisionerSecrets(
+        diagnostic,
+        recorder.secretive,
+        recorder.secrets,
+        this.session.project,
+      );
       // The cause is cut short, so it is taken from masked text: half a secret would escape the mask.
       const { cause } = classify(recorder.secrets.maskAll(shown), context);
       return { target, diagnostic: shown, verdict: { ...classify(diagnostic, context), cause } };
