@@ -1,5 +1,5 @@
 import { lookup } from 'node:dns/promises';
-import { execa } from 'execa';
+import { runCommand } from '../../terraform/command.js';
 
 export interface Probe {
   ok: boolean;
@@ -45,31 +45,12 @@ async function resolution(url: string): Promise<string> {
 }
 
 export async function probeCommand(
-  [program = '', ...args]: string[],
+  argv: string[],
   { cwd, env }: { cwd: string; env: NodeJS.ProcessEnv },
   timeoutMs: number,
   signal: AbortSignal,
 ): Promise<Probe> {
-  const child = execa(program, args, {
-    cwd,
-    env,
-    extendEnv: false,
-    stdin: 'ignore',
-    all: true,
-    reject: false,
-    timeout: timeoutMs,
-    cancelSignal: signal,
-    forceKillAfterDelay: 1000,
-  });
-  // What the program started may hold its output open long after it has gone.
-  child.once('exit', () =>
-    setTimeout(() => [child.stdout, child.stderr].map((it) => it.destroy()), 100).unref(),
-  );
-  const { exitCode, timedOut, all, originalMessage } = await child;
-  const how = exitCode === undefined ? `failed: ${originalMessage || 'killed'}` : `exited with ${exitCode}`;
-  const said = (all as string | undefined)?.trim().split('\n').at(-1);
-  return {
-    ok: exitCode === 0,
-    detail: `${program} ${timedOut ? 'timed out' : how}${said ? `: ${said}` : ''}`,
-  };
+  const { ok, ending, output } = await runCommand(argv, { cwd, env, timeoutMs, signal });
+  const said = output.trim().split('\n').at(-1);
+  return { ok, detail: `${argv[0]} ${ending}${said ? `: ${said}` : ''}` };
 }
