@@ -7,6 +7,7 @@ import { Azure, type AzureOptions } from './azure/index.js';
 import { keepProvider } from './kept-provider.js';
 import { localProviders } from './providers.js';
 import { recorder } from './recorder.js';
+import { Scriptable, type ScriptableOptions } from './scriptable/index.js';
 import { readState } from './state.js';
 import { root, toolPath, type Tool } from './toolchain.js';
 
@@ -19,6 +20,8 @@ export interface ProjectOptions {
   fixture?: string;
   /** A running simulator to share, or the options for a new one. */
   azure?: Azure | AzureOptions;
+  /** Gives the project the scriptable provider, as `p.scriptable`. */
+  scriptable?: Scriptable | ScriptableOptions;
   tool?: Tool;
   env?: Record<string, string | undefined>;
   /** `false` leaves the folder uninitialised. */
@@ -60,6 +63,7 @@ export class Project {
     private readonly owner: Owner,
     private readonly options: ProjectOptions,
     readonly azure: Azure,
+    readonly scriptable: Scriptable,
   ) {
     const home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'azstage-test-')));
     owner.teardown(() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 3 }));
@@ -78,6 +82,7 @@ export class Project {
       AZSTAGE_REPORT: join(home, 'report.json'),
       ...(!options.fullCost && { GOGC: 'off', GOMEMLIMIT: '768MiB', TF_DISABLE_PLUGIN_TLS: '1' }),
       ...azure.env(home),
+      ...scriptable.env(),
       ...env,
       ...options.env,
     };
@@ -115,7 +120,13 @@ export class Project {
       const { exitCode, all } = await this.terraform(full ? 'init' : 'get', '-no-color', { cwd: folder });
       if (exitCode !== 0) throw new Error(`The project could not be initialised:\n${all}`);
     }
-    if (!this.options.fullCost) this.#providers.linkInto(this.path(folder));
+    if (this.options.fullCost) return;
+    // A test may write its configuration later, so the usual providers are there whether it names them or not.
+    const usual = this.options.scriptable ? ['scriptable'] : ['azurerm', 'vault', 'databricks'];
+    this.#providers.linkInto(
+      this.path(folder),
+      (name) => usual.includes(name) || source.includes(`/${name}"`),
+    );
   }
 
   async keepProviders() {
@@ -175,7 +186,10 @@ async function ownedAzure(owner: Owner, options?: AzureOptions) {
 
 export async function project(owner: Owner, options: ProjectOptions = {}) {
   const azure = options.azure instanceof Azure ? options.azure : await ownedAzure(owner, options.azure);
-  const created = new Project(owner, options, azure);
+  const scriptable =
+    options.scriptable instanceof Scriptable ? options.scriptable : new Scriptable(options.scriptable);
+  if (options.scriptable && scriptable !== options.scriptable) owner.teardown(await scriptable.start());
+  const created = new Project(owner, options, azure, scriptable);
   if (options.fixture) {
     const filter = (path: string) => !basename(path).startsWith('.terraform');
     fs.cpSync(resolve(root, options.fixture), created.dir, { recursive: true, filter });
