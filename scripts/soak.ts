@@ -1,7 +1,8 @@
 // Runs azstage beside plain Terraform on many generated cases, and says what they exercised.
 import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
-import { check, hasFaults, type Verdict } from '../test/support/differential/property.js';
+import { PROVIDER_FAULT } from '../test/support/differential/coverage.js';
+import { check, type Verdict } from '../test/support/differential/property.js';
 import { testTool } from '../test/support/toolchain.js';
 
 const USAGE = 'Usage: npm run soak -- [SEED [COUNT]] [--workers=2] [--shrink=SECONDS]';
@@ -72,7 +73,7 @@ printFrequencies(
   compared.map(({ staging }) => staging),
 );
 console.log(
-  `\n${same.length} same (${same.filter(hasFaults).length} with transient failures set up), ${different.length} different, ` +
+  `\n${same.length} same (${same.filter((seed) => verdicts.get(seed)?.features[PROVIDER_FAULT]).length} in which ${PROVIDER_FAULT}), ${different.length} different, ` +
     `${rejected.length} rejected by plain Terraform, in ${Math.round((Date.now() - started) / 1000)} s`,
 );
 for (const seed of different) {

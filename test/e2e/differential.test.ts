@@ -1,15 +1,17 @@
 // A few of the cases that `npm run soak` generates by the hundred.
-import { check, hasFaults } from '../support/differential/property.js';
+import { PROVIDER_FAULT } from '../support/differential/coverage.js';
+import { check } from '../support/differential/property.js';
 import test from '../support/serial.js';
 
-const SEEDS = [2, 3, 4];
+/** A change to the generator gives each seed another case, so each names what its case has to exercise. */
+const CASES = [
+  { seed: 100, claim: 'retries by planning again change nothing', shows: ['no relay', PROVIDER_FAULT] },
+];
 
-for (const seed of SEEDS) {
-  const claim = hasFaults(seed) ? 'transient failures change nothing' : 'staging changes nothing';
+for (const { seed, claim, shows } of CASES) {
   test(`[core] seed ${seed}: ${claim}`, async (t) => {
-    const { problems, story, staging } = await check(seed);
+    const { problems, story, features, staging } = await check(seed);
     t.deepEqual(problems, [], story);
-    // A change to the generator gives each seed another case, which may prove nothing.
-    t.true(staging[hasFaults(seed) ? 'retried' : 'staged: several passes, retries aside'], story);
+    t.like({ ...features, ...staging }, Object.fromEntries(shows.map((name) => [name, true])), story);
   });
 }

@@ -1,5 +1,7 @@
 // Writes one day's layout as Terraform files.
+import { armId } from '../azure/ids.js';
 import { flaky } from './faults.js';
+import { failsInProvisioner } from './genes.js';
 import { callsTo, holdsOn, instancesOf, local, pick, type Layout, type Resource } from './layout.js';
 import { block, Modules, repetitionOf } from './modules.js';
 import type { Texts } from './scenario.js';
@@ -9,6 +11,8 @@ export interface Features {
   removed: boolean;
   unknownCounts: boolean;
   provisioners: boolean;
+  /** Whether a write can fail in a way that takes another plan. */
+  plansAgain: boolean;
   outputsChange: boolean;
 }
 
@@ -30,7 +34,7 @@ export function configuration(layout: Layout, features: Features): Texts {
     if (resource.present) {
       modules.add(
         scope,
-        block(`resource "terraform_data" "${resource.name}"`, body(resource, layout, features, modules)),
+        block(`resource "${genes.type}" "${resource.name}"`, body(resource, layout, features, modules)),
       );
       if (genes.output !== 'none') {
         modules.add(root, `output "${label}" { value = ${modules.read(resource, genes.output, root)} }`);
@@ -39,7 +43,7 @@ export function configuration(layout: Layout, features: Features): Texts {
     if (values === 'day one') continue;
     const [to] = instancesOf(resource);
     if (formerName)
-      modules.add(scope, block('moved', [`from = terraform_data.${formerName}`, `to = ${local(resource)}`]));
+      modules.add(scope, block('moved', [`from = ${genes.type}.${formerName}`, `to = ${local(resource)}`]));
     if (genes.life === 'imported' && to)
       modules.add(root, block('import', [`to = ${to}`, `id = "imported-${label}"`]));
     if (genes.life === 'forgotten' && features.removed) {
@@ -58,13 +62,13 @@ export function configuration(layout: Layout, features: Features): Texts {
 
 function body(resource: Resource, layout: Layout, features: Features, modules: Modules): string[] {
   const { genes, scope, label, keys } = resource;
-  const { input, replaceOn, dependsOn, triggers } = links(resource, layout, modules);
+  const { input, replaceOn, dependsOn, triggers, parent } = links(resource, layout, modules);
   const version = (edit: string) => (genes.edit === edit && layout.values === 'day two' ? '2' : '1');
   if (genes.perpetual === 'uuid replaces') replaceOn.push('uuid()');
   else if (genes.perpetual !== 'none') input.push(`${genes.perpetual}()`);
   if (genes.edit === 'replace') replaceOn.unshift(version('replace'));
   // If a run fails between the two halves of a replacement, Terraform imports the deleted object again.
-  const replaceable = !(features.provisioners && genes.life === 'imported');
+  const replaceable = !(features.plansAgain && genes.life === 'imported');
 
   const unknown = features.unknownCounts && genes.unknownCount && resource.by !== 'none';
   if (unknown) modules.add(scope, `resource "terraform_data" "size_${label}" { input = ${keys.length} }`);
@@ -73,10 +77,11 @@ function body(resource: Resource, layout: Layout, features: Features, modules: M
     ...argument('replace_triggered_by', replaceable ? triggers : []),
   ];
   const failing = (['create', 'destroy'] as const).filter(
-    (when) => features.provisioners && genes.failures[when] > 0,
+    (when) => features.provisioners && failsInProvisioner(genes) && genes.failures[when] > 0,
   );
   return [
     ...repetitionOf(resource, unknown ? `terraform_data.size_${label}.output` : undefined),
+    ...(genes.type === 'scriptable_thing' ? [`name = "${label}"`, ...parentOf(resource, parent)] : []),
     ...argument('input', [version('update'), ...input]),
     ...argument('triggers_replace', replaceable ? replaceOn : []),
     ...argument('depends_on', dependsOn),
@@ -85,11 +90,18 @@ function body(resource: Resource, layout: Layout, features: Features, modules: M
   ];
 }
 
+/** The parent is unknown for as long as one of `awaited` is, but its value is always the same. */
+function parentOf({ genes }: Resource, awaited: string[]): string[] {
+  if (!genes.parent) return [];
+  const id = `"${armId(`Microsoft.Network/virtualNetworks/${genes.parent}`)}"`;
+  return [`parent = ${awaited.length > 0 ? `split(" ", format("%s %v", ${id}, ${list(awaited)}))[0]` : id}`];
+}
+
 /** A kind of link that Terraform does not allow between these two becomes a plain reference. */
 function links(resource: Resource, { resources, values }: Layout, modules: Modules) {
   const { genes, scope } = resource;
-  const found = { input: [], replaceOn: [], dependsOn: [], triggers: [] } as Record<
-    'input' | 'replaceOn' | 'dependsOn' | 'triggers',
+  const found = { input: [], replaceOn: [], dependsOn: [], triggers: [], parent: [] } as Record<
+    'input' | 'replaceOn' | 'dependsOn' | 'triggers' | 'parent',
     string[]
   >;
   const earlier = resources.slice(0, resources.indexOf(resource));
@@ -110,6 +122,8 @@ function links(resource: Resource, { resources, values }: Layout, modules: Modul
     else if (kind === 'trigger by attribute' && instance)
       found.triggers.push(`${instance}.${to % 2 ? 'id' : 'input'}`);
     else if (kind === 'one instance' && instance) found.input.push(`${instance}.output`);
+    else if (kind === 'parent' && genes.type === 'scriptable_thing' && genes.parent)
+      found.parent.push(modules.read(source, 'id', scope));
     else if (kind === 'triggers_replace')
       found.replaceOn.push(modules.read(source, to % 2 ? 'output' : 'id', scope));
     else found.input.push(modules.read(source, kind === 'output' ? 'output' : 'id', scope));

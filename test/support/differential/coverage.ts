@@ -1,9 +1,15 @@
 // What a comparison really exercised, read from the two runs: a generated feature may well come to nothing.
+import { rivalsIn } from './calls.js';
 import type { Comparison } from './oracle.js';
 import type { Scenario } from './scenario.js';
 import { STOPS } from './stops.js';
 
-export function featuresOf(scenario: Scenario, { plain, staged }: Comparison): Record<string, boolean> {
+export const PROVIDER_FAULT = 'the provider refused a call';
+
+export function featuresOf(
+  scenario: Scenario,
+  { plain, staged, calls }: Comparison,
+): Record<string, boolean> {
   const { flags = [], approval, deposed = [], after } = scenario;
   const changes = plain.stream.flatMap(({ change }) => change ?? []);
   const planned = (action: string) => changes.some((it) => it.action === action);
@@ -11,17 +17,17 @@ export function featuresOf(scenario: Scenario, { plain, staged }: Comparison): R
   const at = (address: RegExp) => changes.some((it) => address.test(it.resource.addr));
   const flagged = (flag: string) => flags.some((it) => it.split('=')[0] === flag);
   const source = (address: string) => {
-    const name = /terraform_data\.(\w+)/.exec(address)?.[1];
+    const name = /(?:terraform_data|scriptable_thing)\.(\w+)/.exec(address)?.[1];
     return (
-      new RegExp(`^resource "terraform_data" "${name}" {$[^]*?^}`, 'm').exec(
-        Object.values(after).join('\n'),
-      )?.[0] ?? ''
+      new RegExp(`^resource "\\w+" "${name}" {$[^]*?^}`, 'm').exec(Object.values(after).join('\n'))?.[0] ?? ''
     );
   };
   const createdFirst = plain.steps.filter(({ action, address, start }) =>
     plain.steps.some((it) => action === 'create' && it.name === `delete ${address}` && it.start > start),
   );
   const failed = (action: string) => staged.steps.some((it) => it.action === action && it.end === undefined);
+  const refused = (action: string) => calls.some((it) => it.action === action && it.error);
+  const writes = calls.filter(({ action }) => action !== 'read');
   return {
     create: planned('create'),
     update: planned('update'),
@@ -49,8 +55,18 @@ export function featuresOf(scenario: Scenario, { plain, staged }: Comparison): R
     'no manifest': !scenario.manifest,
     'an order to keep': plain.constraints.length > 0,
     'an order to keep around a delete': plain.constraints.flat().some((name) => name.startsWith('delete')),
-    'a create failed': failed('create'),
-    'a delete failed': failed('delete'),
+    'no relay': scenario.relay === false,
+    'protocol 5': scenario.protocol === 5,
+    [PROVIDER_FAULT]: calls.some(({ error }) => error),
+    'a create was refused': refused('create'),
+    'an update was refused': refused('update'),
+    'a delete was refused': refused('delete'),
+    'a read was refused': refused('read'),
+    'writes collided': writes.some((it) => it.collided),
+    'writes shared a strict lane': rivalsIn(scenario, writes).some(([a, b]) => !a.error && !b.error),
+    'Terraform saw a create fail': failed('create'),
+    'Terraform saw an update fail': failed('update'),
+    'Terraform saw a delete fail': failed('delete'),
   };
 }
 
@@ -78,6 +94,7 @@ export function stagingOf({
     'moves recorded first': did(/moves/),
     'outputs refreshed last': did(/outputs up to date/),
     'perpetual diff applied again': noted(/^Applied again/),
+    'a write was held': events.some(({ type }) => type === 'held'),
     retried: events.some(({ type }) => type === 'retry'),
     ...Object.fromEntries(Object.values(STOPS).map((name) => [name, name === stop])),
   };

@@ -1,18 +1,25 @@
 // From genes to a scenario.
 import { testTool } from '../toolchain.js';
 import { configuration } from './configuration.js';
-import type { Genes } from './genes.js';
+import { failsInProvisioner, type Genes } from './genes.js';
 import { blockOf, callsTo, instancesOf, layout, pick, type Layout, type Resource } from './layout.js';
-import { manifest } from './manifest.js';
+import { laneOf, manifest } from './manifest.js';
 import type { Scenario } from './scenario.js';
 
-export function generate(genes: Genes, withFaults: boolean): Scenario {
+export interface Variant {
+  /** Whether provisioners fail too, and not only the provider. */
+  provisioners: boolean;
+  relay: boolean;
+}
+
+export function generate(genes: Genes, { provisioners, relay }: Variant): Scenario {
   const [one, two] = [layout(genes, 'day one'), layout(genes, 'day two')];
   const features = {
     removed: testTool !== 'terraform-1.5.7',
     // There is no -target workaround for these modes.
     unknownCounts: genes.command !== '-refresh-only' && genes.command !== '-destroy',
-    provisioners: withFaults,
+    provisioners,
+    plansAgain: provisioners || !relay || genes.resources.some((it) => it.halfDone),
     outputsChange: genes.edit.includes('outputs'),
   };
   const damaged = (damage: string) =>
@@ -21,9 +28,22 @@ export function generate(genes: Genes, withFaults: boolean): Scenario {
     (it, i) =>
       it.present || (blockOf(it) === blockOf(one.resources[i]) && instancesOf(one.resources[i]).length > 0),
   );
-  const faults = two.resources.flatMap(({ label, genes: { failures } }) =>
-    (['create', 'destroy'] as const).map((when) => ({ name: label, when, times: failures[when] })),
-  );
+  const isFlaky = (it: Resource) => provisioners && failsInProvisioner(it.genes);
+  const faults = two.resources
+    .filter(isFlaky)
+    .flatMap(({ label, genes: { failures } }) =>
+      (['create', 'destroy'] as const).map((when) => ({ name: label, when, times: failures[when] })),
+    );
+  const refusals = two.resources
+    .filter((it) => it.genes.type === 'scriptable_thing' && !isFlaky(it))
+    .flatMap(({ label, genes: { refusals, halfDone } }) =>
+      (['create', 'update', 'delete', 'read'] as const).map((action) => ({
+        name: label,
+        action,
+        times: refusals[action],
+        state: halfDone && (action === 'create' || action === 'update'),
+      })),
+    );
   return {
     before: configuration(one, features),
     tainted: damaged('tainted'),
@@ -32,7 +52,12 @@ export function generate(genes: Genes, withFaults: boolean): Scenario {
     manifest: manifest(genes, nameable),
     flags: flags(genes, one, two),
     approval: genes.approval,
-    faults: faults.filter(({ times }) => withFaults && times > 0),
+    faults: faults.filter(({ times }) => times > 0),
+    refusals: refusals.filter(({ times }) => times > 0),
+    collisions: genes.collisions,
+    lane: laneOf(genes, nameable),
+    protocol: genes.protocol,
+    relay,
   };
 }
 

@@ -26,13 +26,18 @@ const link = fc.record({
     'one instance': 2,
     depends_on: 2,
     triggers_replace: 1,
+    parent: 1,
     'trigger by resource': 2,
     'trigger by attribute': 1,
   }),
   days,
 });
 
+const refusals = fc.constantFrom(0, 1, 1, 1, 2);
+
 const resource = fc.record({
+  type: weighted({ terraform_data: 1, scriptable_thing: 5 }),
+  parent: fc.constantFrom(undefined, 'hub', 'hub', 'spoke'),
   /** An index into the layout's places. */
   place: fc.constantFrom(0, 0, 0, 1, 1, 2, 3, 3, 4, 5, 5, 5),
   life: weighted({ kept: 13, added: 7, deleted: 2, imported: 1, forgotten: 1 }),
@@ -50,6 +55,16 @@ const resource = fc.record({
   inLane: chance(70),
   output: weighted({ none: 3, id: 1, output: 1 }),
   failures: fc.record({ create: fc.constantFrom(0, 1, 1, 2), destroy: fc.constantFrom(0, 1, 1, 2) }),
+  refusals: fc.record({
+    create: refusals,
+    update: refusals,
+    delete: refusals,
+    read: fc.constantFrom(0, 0, 0, 0, 0, 0, 0, 1),
+  }),
+  /** A refused write returns the object too. */
+  halfDone: chance(8),
+  /** In a case with provisioners. Failing in both ways could use up a target's attempts. */
+  failsIn: weighted({ provisioner: 1, provider: 1 }),
 });
 
 const call = fc.record({ repetition, dependsOn: chance(25), renamed: chance(8) });
@@ -64,7 +79,9 @@ export const genes = fc.record({
   resources: fc.array(resource, { minLength: 4, maxLength: 9, size: 'max' }),
   calls: fc.record({ outer: call, inner: call, other: call }),
   stages: fc.tuple(stage, stage, stage, stage),
-  manifest: weighted({ stages: 18, 'stages and a lane': 10, 'a lane': 1, none: 1 }),
+  manifest: weighted({ stages: 12, 'stages and a lane': 13, 'a lane': 3, none: 2 }),
+  protocol: fc.constantFrom(6 as const, 5 as const),
+  collisions: chance(40),
   command: weighted({
     apply: 24,
     '-target': 4,
@@ -83,3 +100,6 @@ export const genes = fc.record({
 export type Genes = typeof genes extends fc.Arbitrary<infer T> ? T : never;
 export type ResourceGenes = Genes['resources'][number];
 export type Repetition = ResourceGenes['repetition'];
+
+export const failsInProvisioner = ({ type, failsIn }: ResourceGenes) =>
+  type === 'terraform_data' || failsIn === 'provisioner';

@@ -83,7 +83,7 @@ export function layout(genes: Genes, day: Day): Layout {
 /** The module calls that lead to a scope, outermost first. */
 export const callsTo = (scope: Scope): Scope[] => (scope.parent ? [...callsTo(scope.parent), scope] : []);
 
-export const local = ({ name }: Resource) => `terraform_data.${name}`;
+export const local = ({ genes, name }: Resource) => `${genes.type}.${name}`;
 
 export const blockOf = (resource: Resource) =>
   [...callsTo(resource.scope).map(({ name }) => `module.${name}`), local(resource)].join('.');

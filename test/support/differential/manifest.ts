@@ -2,6 +2,7 @@
 import { CONSTANT_OUTPUT } from './configuration.js';
 import type { Genes } from './genes.js';
 import { blockOf, callsTo, instancesOf, local, type Resource } from './layout.js';
+import type { Lane } from './scenario.js';
 
 const GATES = {
   none: undefined,
@@ -13,10 +14,21 @@ function selector(resource: Resource): string {
   const { selector } = resource.genes;
   const [module] = callsTo(resource.scope);
   if (selector === 'pattern') return `${local(resource)}*`;
-  if (selector === 'all but this') return module ? `module.${module.name}.*` : 'terraform_data.*';
+  if (selector === 'all but this') return module ? `module.${module.name}.*` : `${resource.genes.type}.*`;
   if (selector === 'module' && module) return `module.${module.name}`;
   return (selector === 'instance' && instancesOf(resource).at(-1)) || blockOf(resource);
 }
+
+const isByParent = ({ chosen }: Genes) => chosen[0] % 2 === 1;
+
+const membersOf = (genes: Genes, resources: Resource[]) =>
+  resources.filter((it) => it.genes.inLane && genes.manifest.includes('lane'));
+
+/** The manifest's lane, in the form that the oracle reads. */
+export const laneOf = (genes: Genes, resources: Resource[]): Lane => ({
+  names: membersOf(genes, resources).map(({ label }) => label),
+  byParent: isByParent(genes),
+});
 
 /** `resources` are those that a manifest may name: in the configuration, or in state. */
 export function manifest(genes: Genes, resources: Resource[]): object | undefined {
@@ -35,11 +47,12 @@ export function manifest(genes: Genes, resources: Resource[]): object | undefine
         wait_for: GATES[gate],
       };
     });
-  // Members of a lane by `input` have parents that are equal, different or unknown.
-  const parent = genes.chosen[0] % 2 ? ['input'] : [];
-  const members = resources
-    .filter((it) => it.genes.inLane && genes.manifest.includes('lane'))
-    .map((it) => [`${local(it)}*`, parent]);
+  // The members have parents that are equal, different, unknown or absent.
+  const parent = (it: Resource) => (it.genes.type === 'terraform_data' ? 'input' : 'parent');
+  const members = membersOf(genes, resources).map((it) => [
+    `${local(it)}*`,
+    isByParent(genes) ? [parent(it)] : [],
+  ]);
   if (stages.length + members.length === 0) return undefined;
   return {
     version: 1,

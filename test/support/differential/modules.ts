@@ -1,4 +1,5 @@
 // The text of a tree of modules, with the variables and outputs that carry values between them.
+import { requireScriptable } from '../scriptable/index.js';
 import { callsTo, local, type Repeated, type Resource, type Scope } from './layout.js';
 import type { Texts } from './scenario.js';
 
@@ -49,7 +50,10 @@ export class Modules {
         this.add(parent, block('moved', [`from = module.${formerName}`, `to = module.${name}`]));
     }
     return Object.fromEntries(
-      [...this.#modules].map(([{ folder }, { blocks }]) => [`${folder}main.tf`, [...blocks].join('\n')]),
+      [...this.#modules].map(([{ folder }, { blocks }]) => [
+        `${folder}main.tf`,
+        [requireScriptable.trim(), ...blocks].join('\n'),
+      ]),
     );
   }
 

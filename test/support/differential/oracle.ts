@@ -1,6 +1,8 @@
 // Runs azstage beside plain Terraform from one state, and says where it did what Terraform would not.
 import { stringify } from 'yaml';
 import { project, type Project } from '../project.js';
+import type { Call } from '../scriptable/index.js';
+import { notRetriedInPlace, overlaps, surplusWrites } from './calls.js';
 import { inject } from './faults.js';
 import { applyPlain, terraform, type Reference } from './plain.js';
 import { describe, isTargeted, withKnownCounts, type Scenario } from './scenario.js';
@@ -16,6 +18,8 @@ export interface Comparison {
   story: string;
   plain: Reference;
   staged: Staged;
+  /** What azstage's run asked of the scriptable provider. */
+  calls: Call[];
   /** azstage stopped short of destroying something under deferred instances, and was then told to go on. */
   warned: boolean;
   /** Why azstage rightly failed, if it did. */
@@ -28,7 +32,10 @@ export async function compare(scenario: Scenario): Promise<Comparison> {
   const cleanUps: (() => void)[] = [];
   try {
     const files = withKnownCounts(scenario.before);
-    return await compareIn(await project({ teardown: (it) => cleanUps.push(it) }, { files }), scenario);
+    // With the simulator's certificate named, every Node would read all the ones that it trusts first.
+    const env = { NODE_EXTRA_CA_CERTS: undefined, AZSTAGE_RELAY: scenario.relay === false ? '0' : undefined };
+    const options = { files, env, scriptable: { protocol: scenario.protocol } };
+    return await compareIn(await project({ teardown: (it) => cleanUps.push(it) }, options), scenario);
   } finally {
     for (const cleanUp of cleanUps.reverse()) cleanUp();
   }
@@ -45,10 +52,13 @@ async function compareIn(p: Project, scenario: Scenario): Promise<Comparison> {
   const plainState = p.read(STATE);
 
   p.write({ [STATE]: dayOne, ...(scenario.manifest && { 'stages.yaml': stringify(scenario.manifest) }) });
-  inject(p, scenario.faults ?? []);
+  inject(p, scenario);
   let staged = await applyStaged(p, scenario, dayOne);
   const warned = plain.workaround && p.read(STATE) === dayOne && isTrueHazard(staged, plain);
   if (warned) staged = await applyStaged(p, { ...scenario, approval: 'prompt' }, dayOne);
+
+  const [calls, writes] = [[...p.scriptable.calls], p.scriptable.writes()];
+  p.scriptable.reset();
 
   const label = (kind: string, found: string[]) => found.map((text) => `${kind}: ${text}`);
   const { result, failures } = staged.summary;
@@ -63,10 +73,19 @@ async function compareIn(p: Project, scenario: Scenario): Promise<Comparison> {
         : [`Result: ${result}. ${failures.map(({ cause, advice }) => `${cause}: ${advice}`).join('\n')}`]),
     ...label('Order', violations(withoutWaived(stillBinding(plain, staged, dayOne), staged), staged.steps)),
     ...label('Fired more often', await extraSteps(p, plain, staged)),
+    ...label('Lane', overlaps(scenario, writes, staged.steps)),
+    ...label('Provider', surplusWrites(writes, staged.steps)),
+    ...label('Not retried in place', notRetriedInPlace(scenario, staged.steps)),
   ];
   const steps = plain.steps.map(({ name }) => name);
-  const story = [describe(scenario), '# Terraform', ...steps, '# azstage', transcript(p, staged)].join('\n');
-  return { problems, story, plain, staged, warned, stop };
+  const story = [
+    describe(scenario),
+    '# Terraform',
+    ...steps,
+    '# azstage',
+    transcript(p, staged, writes),
+  ].join('\n');
+  return { problems, story, plain, staged, calls, warned, stop };
 }
 
 /** What the summary says that a perpetual diff had applied once more, and the replacements that this set off. */

@@ -1,7 +1,8 @@
-// The two properties, one case a seed, so that any case can be repeated alone.
+// The property: neither staging nor transient failures change the result. One case a seed, so that each can be
+// repeated alone.
 import fc from 'fast-check';
 import { featuresOf, stagingOf } from './coverage.js';
-import { generate } from './generate.js';
+import { generate, type Variant } from './generate.js';
 import { genes, type Genes } from './genes.js';
 import { compare } from './oracle.js';
 import { Rejected } from './plain.js';
@@ -16,11 +17,10 @@ export interface Verdict {
   staging: Record<string, boolean>;
 }
 
-/** Every third seed is a case of the second property: transient failures change nothing in the end. */
-export const hasFaults = (seed: number) => seed % 3 === 0;
+const variantOf = (seed: number): Variant => ({ provisioners: seed % 3 === 0, relay: seed % 4 !== 0 });
 
 async function judge(drawn: Genes, seed: number): Promise<Verdict> {
-  const scenario = generate(drawn, hasFaults(seed));
+  const scenario = generate(drawn, variantOf(seed));
   try {
     const comparison = await compare(scenario);
     const { problems, story } = comparison;
@@ -45,7 +45,7 @@ export async function check(seed: number, shrinkMs = 0): Promise<Verdict> {
   const tried = new Set<string>();
   const property = fc.asyncProperty(genes, async (drawn) => {
     // Most genes lie dormant, and shrinking those gives the same scenario.
-    const key = JSON.stringify(generate(drawn, hasFaults(seed)));
+    const key = JSON.stringify(generate(drawn, variantOf(seed)));
     if (tried.has(key)) return false;
     if (Date.now() > deadline) return true;
     const next = await judge(drawn, seed);

@@ -9,6 +9,21 @@ export interface Fault {
   times: number;
 }
 
+/** The scriptable provider refuses the first calls of one kind for the objects of that name. */
+export interface Refusal {
+  name: string;
+  action: 'create' | 'update' | 'delete' | 'read';
+  times: number;
+  /** Whether it returns the object as well. */
+  state: boolean;
+}
+
+/** Resources, by name, whose writes must never overlap: all of them, or those with the same `parent`. */
+export interface Lane {
+  names: string[];
+  byParent: boolean;
+}
+
 export interface Scenario {
   /** Day one, which plain Terraform applies. */
   before: Texts;
@@ -24,11 +39,18 @@ export interface Scenario {
   approval?: 'auto-approve' | 'prompt' | 'saved plan';
   /** Transient failures, which only azstage meets. */
   faults?: Fault[];
+  refusals?: Refusal[];
+  /** Whether the scriptable provider refuses azstage a write that overlaps another to the same parent. */
+  collisions?: boolean;
+  lane?: Lane;
+  protocol?: 5 | 6;
+  /** Default: true. */
+  relay?: boolean;
 }
 
 export const isTargeted = ({ flags = [] }: Scenario) => flags.some((flag) => flag.startsWith('-target='));
 
-/** The same configuration with every count known: `terraform_data` knows its input before its output. */
+/** The same configuration with every count known: a resource knows its input before its output. */
 export function withKnownCounts(files: Texts): Texts {
   const known = (text: string) => text.replace(/(\b(?:count|for_each) *= *[^\n]*?)\.output/g, '$1.input');
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [name, known(text)]));

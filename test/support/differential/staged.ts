@@ -4,6 +4,7 @@ import type { Clock, Host, RunEvent } from '../../../src/run/events.js';
 import { run } from '../../../src/run/run.js';
 import type { Summary } from '../../../src/run/summary/types.js';
 import type { Project } from '../project.js';
+import type { Call } from '../scriptable/index.js';
 import type { Scenario } from './scenario.js';
 import { stepsIn, type Line, type Step } from './steps.js';
 
@@ -43,7 +44,7 @@ export async function applyStaged(p: Project, scenario: Scenario, dayOne: string
 }
 
 /** What azstage had Terraform do, for the reader of a failure. */
-export function transcript(p: Project, { summary, steps }: Staged): string {
+export function transcript(p: Project, { summary, steps }: Staged, writes: Call[]): string {
   const telling = /^-(target|replace|refresh|destroy|parallelism)/;
   const commands = p
     .started()
@@ -53,6 +54,7 @@ export function transcript(p: Project, { summary, steps }: Staged): string {
   return [
     ...commands.map((command) => `$ ${command}`),
     ...steps.map(({ name, end }) => `${name}${end === undefined ? ' FAILED' : ''}`),
+    `Provider: ${writes.map(({ action, name, error }) => `${action} ${name}${error ? ' REFUSED' : ''}`).join(', ')}`,
     ...notes.map(({ text, snippet = '' }) => `Note: ${text} ${snippet}`),
   ].join('\n');
 }

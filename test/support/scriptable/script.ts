@@ -19,6 +19,7 @@ export interface Call {
   start: number;
   end?: number;
   error?: string;
+  collided?: boolean;
 }
 
 export interface Refusal {
@@ -128,7 +129,7 @@ export class Script {
           this.#work(call, process).then(resolve, reject);
         });
     this.#cancels.delete(call);
-    Object.assign(call, { end: performance.now(), error: refusal?.text });
+    Object.assign(call, { end: performance.now(), error: refusal?.text, collided: collides });
     return refusal;
   }
 
