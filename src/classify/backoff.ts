@@ -5,7 +5,10 @@ import type { Verdict } from './types.js';
 interface Spent {
   /** Made so far, the one that just failed included. */
   attempts: number;
+  /** The target's own attempts and the waits between them, not the time that it spent behind others. */
   elapsedMs: number;
+  /** How long the attempt that just failed took. */
+  lastAttemptMs?: number;
 }
 
 type Next = { delayMs: number } | { giveUp: string };
@@ -32,7 +35,14 @@ function nextFor(verdict: Verdict, spent: Spent, policy: RetryPolicy, chance: nu
   const elapsedMs = policy.budgetMs === undefined && spent.attempts === 1 ? 0 : spent.elapsedMs;
   const budgetMs = policy.budgetMs ?? defaults.budgetMs;
   const delayMs = Math.max(Math.round(backoff * (1 - JITTER * chance)), verdict.waitMs ?? 0);
-  if (elapsedMs + delayMs <= budgetMs) return { delayMs };
+  if (elapsedMs + delayMs <= budgetMs) {
+    // The next attempt will probably take as long as the last, so slow failures get fewer attempts.
+    const expectedMs = policy.budgetMs === undefined && spent.attempts > 1 ? (spent.lastAttemptMs ?? 0) : 0;
+    const fits = elapsedMs + delayMs + expectedMs <= budgetMs;
+    return fits
+      ? { delayMs }
+      : { giveUp: 'another attempt as slow as the last would exceed the time budget' };
+  }
   return {
     giveUp:
       elapsedMs < budgetMs ? 'the next wait would exceed the time budget' : 'the time budget is used up',

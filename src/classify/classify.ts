@@ -4,9 +4,9 @@ import { causeOf } from './parse/cause.js';
 import { blockerIn, existingIdIn, supportIdsIn, waitIn } from './parse/ids.js';
 import { parse, type ParsedError } from './parse/index.js';
 import { withLockInfo } from './parse/lock.js';
-import { provesWriteAccepted } from './parse/phase.js';
 import type { Rule } from './rules/rule.js';
 import type { Context, RawError, Verdict } from './types.js';
+import { fateOfWrite } from './write.js';
 
 type Decision = Pick<Verdict, 'class' | 'retry' | 'rule' | 'advice' | 'blockedBy'>;
 
@@ -82,7 +82,7 @@ export function classify(raw: RawError, context: Context = {}): Verdict {
     cause: causeOf(error, fault),
     ids: supportIdsIn(error.flat),
     providerRetried: SDK_RESPONSE.test(error.prose) || GAVE_UP.test(error.prose),
-    writeAccepted: !error.fromProvisioner && provesWriteAccepted(error.phase, error.type, context.action),
+    ...fateOfWrite(error, context.action),
     // From the built-in rule: a manifest may call an error `network` although Azure did report it.
     connectionLost: rule?.class === 'network' && status === undefined,
     ...(address !== undefined && { address }),

@@ -43,6 +43,10 @@ export interface Verdict {
   providerRetried: boolean;
   /** The text proves that Azure took the write: it failed in polling or in reading back. Never a guess. */
   writeAccepted: boolean;
+  /** The write is known to have succeeded, and only reading it back failed. Implies `writeAccepted`. */
+  writeSucceeded: boolean;
+  /** The provider stopped waiting at the resource's `timeouts`, so Azure may still finish the write. */
+  timedOut: boolean;
   /** Only the connection failed; Azure did not report a failure. */
   connectionLost: boolean;
   /** For `exists`: the id that the provider wants imported. */
@@ -52,4 +56,6 @@ export interface Verdict {
   status?: number;
   /** The id of the other operation that the error says is in the way. */
   blockedBy?: string;
+  /** The addresses of related writes. The next attempt waits for those that are still in flight. */
+  waitFor?: string[];
 }

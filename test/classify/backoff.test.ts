@@ -63,3 +63,14 @@ test('the budget holds, but a default one allows a second attempt', (t) => {
     giveUp: 'the next wait would exceed the time budget',
   });
 });
+
+test('the slower an attempt fails, the fewer attempts there are', (t) => {
+  const attemptsOf = (lastAttemptMs: number) => {
+    for (let attempts = 1, elapsedMs = lastAttemptMs; ; attempts++) {
+      const next = nextDelay([fault], { attempts, elapsedMs, lastAttemptMs }, {}, () => 0);
+      if ('giveUp' in next) return attempts;
+      elapsedMs += next.delayMs + lastAttemptMs;
+    }
+  };
+  t.deepEqual([1000, 8 * MINUTE, 25 * MINUTE].map(attemptsOf), [5, 3, 2]);
+});

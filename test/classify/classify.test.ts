@@ -181,3 +181,27 @@ test('the suggested entry parses and retries the error that it was made for', (t
   });
   t.notThrows(() => fc.assert(property, { seed: 20260302, numRuns: 1000 }));
 });
+
+test('a write succeeded only if nothing but reading it back failed', (t) => {
+  const vanished = `Provider produced inconsistent result after apply\n\nRoot object was present, but now absent.`;
+  const succeeded = (text: string, address = PE) => classify(raw(text, address)).writeSucceeded;
+  t.true(succeeded(vanished, 'azurerm_portal_dashboard.d'));
+  t.true(succeeded(`reading ${ENDPOINT}: ${RESET}`));
+  t.false(succeeded(`reading ${ENDPOINT}: ${NOT_FOUND}: Code="Failed" Message="Internal Server Error"`));
+  t.false(succeeded(`waiting for the creation of ${ENDPOINT}: ${RESET}`));
+  t.false(succeeded(`retrieving ${id('Key Vault')}: ${RESET}`, 'azurerm_key_vault.v'));
+});
+
+test('a create that outlasts its timeouts while polling is accepted and timed out', (t) => {
+  const late = 'context deadline exceeded';
+  for (const text of [
+    `creating ${id('Route')}: polling after CreateOrUpdate: ${late}`,
+    `creating ${id('Route')}: polling after CreateOrUpdate: executing request: Get "https://m.example/o": ${late}`,
+    `waiting for creation of ${id('Route')}: Future#WaitForCompletion: context has been cancelled: StatusCode=200 -- Original Error: ${late}`,
+  ]) {
+    t.like(classify(raw(text)), { writeAccepted: true, timedOut: true, writeSucceeded: false }, text);
+  }
+  for (const text of [`creating ${id('Route')}: performing CreateOrUpdate: ${late}`, late]) {
+    t.like(classify(raw(text)), { writeAccepted: false, timedOut: false }, text);
+  }
+});

@@ -43,23 +43,3 @@ export function phaseOf(flat: string, prose: string, type: string | undefined): 
   if (AFTER_WRITE.test(own) || (WRITING.test(own) && POLLING.test(own))) return 'polling';
   return readsItself(own, type) ? 'reading' : 'other';
 }
-
-/**
- * Types whose create, in azurerm 4.74, reads the resource in these words only after writing it. Some other
- * types word their existence check the same way, so for them a failed read proves nothing.
- */
-const READS_ONLY_AFTER_WRITING = new Set([
-  'azurerm_databricks_workspace',
-  'azurerm_kusto_cluster_principal_assignment',
-  'azurerm_kusto_database_principal_assignment',
-  'azurerm_private_endpoint',
-  'azurerm_subnet',
-  'azurerm_virtual_network_peering',
-]);
-
-/** True licenses deleting a leftover, so every doubt answers false. */
-export function provesWriteAccepted(phase: Phase, type: string | undefined, action = 'create'): boolean {
-  if (action !== 'create' && action !== 'update') return false;
-  if (phase === 'reading') return action === 'create' && READS_ONLY_AFTER_WRITING.has(type ?? '');
-  return phase !== 'other';
-}
