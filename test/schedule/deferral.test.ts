@@ -96,6 +96,20 @@ test("a provider's error is deferred behind pending work or an unpassed gate, an
   t.is(deferral({ errors: failed('k8s.object', 'other'), changes: [change('t.link')] }).real, 1);
 });
 
+test('a failed lookup is deferred only while something that it depends on is still to be created', (t) => {
+  const graph = graphOf('t.user > module.m.data.t.d > module.m.var.name > t.subnet > t.network', 't.link');
+  const given = { graph, errors: failed('module.m.data.t.d') };
+  const [deferred, real] = [
+    { blocks: ['module.m.data.t.d', 't.user'], real: 0 },
+    { blocks: [], real: 1 },
+  ];
+  t.deepEqual(deferral({ ...given, changes: [change('t.subnet')] }), deferred);
+  t.deepEqual(deferral({ ...given, changes: [change('t.network', 'replace')] }), deferred);
+  t.deepEqual(deferral({ ...given, changes: [change('t.subnet', 'update'), change('t.link')] }), real);
+  t.deepEqual(deferral({ graph, errors: failed('t.user'), changes: [change('t.subnet')] }), real);
+  t.deepEqual(deferral({ graph, changes: [change('t.subnet')] }).blocks, []);
+});
+
 test('a block that names a new workspace in provider_config is deferred', (t) => {
   const graph = graphOf('databricks_job.j > azapi_resource.ws', 'databricks_group.g > azapi_resource.ws');
   const given = { graph, changes: [change('azapi_resource.ws')], workspaceScoped: ['databricks_job.j'] };

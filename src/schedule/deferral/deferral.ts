@@ -71,6 +71,12 @@ export function defer(survey: Survey): Deferral {
     for (const node of notPlanned(candidates, survey))
       add(node, 'its count, for_each or import id is not known yet');
   }
+  for (const { nodes, cause } of errors.filter(({ kind }) => kind === 'provider')) {
+    for (const node of nodes.filter((it) => !reasons.has(it))) {
+      const awaited = awaitedByLookup(node, survey);
+      if (awaited) add(node, `reading it failed, and ${awaited} is yet to be created (${cause})`);
+    }
+  }
   // An error without a place could be about any of its nodes, so it may not pass for that of a deferred one.
   const explained = ({ nodes, kind }: SurveyError) =>
     nodes.some((node) => reasons.has(node)) &&
@@ -109,6 +115,17 @@ function providerBlocker(node: string, pendingBelow: Set<string>, survey: Survey
   if (change) return `${change.address.text}, which is yet to be ${change.action}d`;
   const read = plan.reads.find(({ block }) => used.has(block) && pendingBelow.has(block));
   return read && `${read.text}, which is yet to be read`;
+}
+
+/**
+ * The resource still to be created that a data source depends on. Terraform waits for it only if the data source
+ * refers to it directly. Given its name through a variable or a local, Terraform reads at once and finds nothing.
+ */
+function awaitedByLookup(node: string, { graph, changes }: Survey): string | undefined {
+  if (graph.blocks.get(node)?.managed !== false) return undefined;
+  const [above, nearest] = [graph.above([node]), graph.nearestManaged(node)];
+  const awaited = changes.filter((it) => isNew(it) && above.has(blockOf(it)));
+  return (awaited.find((it) => nearest.includes(blockOf(it))) ?? awaited[0])?.address.text;
 }
 
 /** Of the calls of one module, those where the block got no plan. */
