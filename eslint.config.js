@@ -7,13 +7,14 @@ import ts from 'typescript-eslint';
 const layers = {
   cli: ['report', 'run', 'schedule', 'classify', 'terraform', 'manifest'],
   report: ['run', 'schedule', 'classify', 'terraform', 'manifest'],
-  run: ['schedule', 'classify', 'terraform', 'manifest'],
+  run: ['recover', 'schedule', 'classify', 'terraform', 'manifest'],
+  recover: ['classify', 'terraform'],
   schedule: ['terraform', 'manifest'],
   classify: ['terraform', 'manifest'],
   terraform: [],
   manifest: [],
 };
-const pure = ['schedule', 'classify'];
+const pure = ['recover', 'schedule', 'classify'];
 
 const layerRules = Object.entries(layers).map(([layer, allowed]) => {
   const forbidden = Object.keys(layers).filter((other) => other !== layer && !allowed.includes(other));

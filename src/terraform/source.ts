@@ -77,6 +77,13 @@ export class Source {
       .reduce<Body | undefined>((merged, [, body]) => ({ ...merged, ...body }), undefined);
   }
 
+  /** Every block that configures a provider, in any module and under any name. Files that lack `mention` are not parsed. */
+  async providers(mention: RegExp): Promise<Body[]> {
+    const dirs = new Set(this.workdir.modules().values());
+    const blocks = await Promise.all([...dirs].map((dir) => this.#blocks(dir, 'provider', mention)));
+    return blocks.flat().map(([, body]) => body);
+  }
+
   /** Follows a provider's name in a module, `name` or `name.alias`, up to the block that configures it. */
   async resolveProvider(path: string, name: string): Promise<string> {
     const [, callerPath = '', call] = /^(.*)module\.([^.]+)\.$/.exec(path) ?? [];

@@ -1,5 +1,10 @@
 import { BUILT_IN_LANES } from '../../src/schedule/lanes/table.js';
-import { RECOVERED_ON_CREATE, REPLACEABLE_LEFTOVERS } from '../../src/run/retry/recoverable.js';
+import {
+  OVERWRITES_ON_CREATE,
+  RECOVERED_ON_CREATE,
+  TAKES_OVER_WITH,
+} from '../../src/recover/types-that-take-over.js';
+import { TYPES_WITHOUT_DATA } from '../../src/recover/types-without-data.js';
 import * as hcl from '../support/hcl.js';
 import { project } from '../support/project.js';
 import test from '../support/serial.js';
@@ -25,7 +30,16 @@ test('the real azurerm provider has every type and attribute that a built-in tab
   const blockOf = (type: string) =>
     providers.find((each) => type in each.resource_schemas)?.resource_schemas[type]?.block;
 
-  for (const type of [...REPLACEABLE_LEFTOVERS, ...RECOVERED_ON_CREATE]) t.truthy(blockOf(type), type);
+  const isAzurerm = (type: string) => type.startsWith('azurerm_');
+  for (const type of [...RECOVERED_ON_CREATE, ...OVERWRITES_ON_CREATE].filter(isAzurerm))
+    t.truthy(blockOf(type), type);
+  for (const [type, argument] of Object.entries(TAKES_OVER_WITH).filter(([type]) => isAzurerm(type))) {
+    t.truthy(typeAt(blockOf(type), [argument]), `${type}.${argument}`);
+  }
+  for (const [type, id] of Object.entries(TYPES_WITHOUT_DATA)) {
+    for (const [, name] of id.matchAll(/\{(\w+)\}/g))
+      t.is(typeAt(blockOf(type), [name]), 'string', `${type}.${name}`);
+  }
   for (const { type, attributes, only } of BUILT_IN_LANES.flatMap(({ members }) => members)) {
     for (const path of attributes) t.is(typeAt(blockOf(type), path.split('.')), 'string', `${type}.${path}`);
     for (const parent of only?.parentTypes.filter((name) => name.startsWith('azurerm_')) ?? []) {

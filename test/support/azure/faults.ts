@@ -157,3 +157,30 @@ export function flappingPage(statuses: number[]): Fault {
     { times: statuses.length },
   );
 }
+
+/** After each write, the next `reads` reads of the object find nothing, as when they reach another region. */
+export function staleReads(on: Match, { reads = 1 } = {}): Fault {
+  let left = 0;
+  return {
+    alter({ id, action }) {
+      if (matches(on, id)) left = action === 'delete' ? 0 : reads;
+    },
+    intercept: ({ kind, id }) =>
+      kind === 'read' && matches(on, id) && left-- > 0 ? refusal(404, errors.notFound(id)) : undefined,
+  };
+}
+
+/**
+ * A write outlasts the provider's timeout, and Azure finishes it when the object is next read.
+ * Give the resource a short `timeouts` block.
+ */
+export function slowWrite(on: Match, { times = 1 }: Times = {}): Fault {
+  let finish: (() => void) | undefined;
+  return {
+    alter({ id, action, holds }) {
+      if (action !== 'delete' && matches(on, id) && times-- > 0)
+        holds.push(new Promise<void>((resolve) => (finish = resolve)));
+    },
+    intercept: ({ kind, id }) => void (kind === 'read' && matches(on, id) && finish?.()),
+  };
+}

@@ -1,0 +1,48 @@
+// Whether the object behind an "already exists" is the one that this run's own create wrote.
+import type { Change, StateResource } from '../terraform/plan.js';
+import { entriesOf, memberOf, textOf } from '../terraform/values.js';
+import { SUBNET_ID, TYPES_WITHOUT_DATA } from './types-without-data.js';
+
+/** Azure ignores the letter case of names and ids. */
+const lowered = (values: unknown, argument: string) => textOf(memberOf(values, argument))?.toLowerCase();
+
+const NAMING_ARGUMENT = /(^|_)(name|id|scope)$/;
+
+/** The first argument that names something and is known, but different, in the two. */
+export function differingName(one: unknown, other: unknown): string | undefined {
+  return entriesOf(one)
+    .map(([argument]) => argument)
+    .find((argument) => {
+      const [a, b] = [lowered(one, argument), lowered(other, argument)];
+      return NAMING_ARGUMENT.test(argument) && a !== undefined && b !== undefined && a !== b;
+    });
+}
+
+/** Whether an id is the one that a change's planned arguments spell. False if one of them is unknown. */
+export function spellsId({ address, after }: Change, id: string): boolean {
+  const path = id.toLowerCase();
+  const group = lowered(after, 'resource_group_name');
+  if (group && !path.includes(`/resourcegroups/${group}/`)) return false;
+  // Splitting on a group leaves the arguments' names at the odd places.
+  const parts = (TYPES_WITHOUT_DATA[address.type] ?? '/{name}')
+    .split(/\{(\w+)\}/)
+    .map((part, i) => (i % 2 === 1 ? lowered(after, part) : part.toLowerCase()));
+  return !parts.includes(undefined) && path.endsWith(parts.join(''));
+}
+
+/** Why the object that a plan imports is someone else's after all. The plan's state includes that object. */
+export function whyForeign(change: Change, id: string, state: StateResource[]): string | undefined {
+  const { address, before, after } = change;
+  // The subnet and its other associations have this id too, and are other objects.
+  const sharesId = (type: string) => TYPES_WITHOUT_DATA[type] === SUBNET_ID;
+  const owner = state.find(
+    (it) =>
+      it.address.managed &&
+      it.address.text !== address.text &&
+      lowered(it.values, 'id') === id.toLowerCase() &&
+      (it.address.type === address.type || !(sharesId(address.type) || sharesId(it.address.type))),
+  );
+  if (owner) return `it is in state as ${owner.address.text}`;
+  const other = sharesId(address.type) ? differingName(before, after) : undefined;
+  return other && `its ${other} is not the one that this run wrote`;
+}

@@ -1,0 +1,44 @@
+import test from 'ava';
+import { differingName, spellsId, whyForeign } from '../../src/recover/ownership.js';
+import { addressOf } from '../../src/terraform/address.js';
+import { UNKNOWN } from '../../src/terraform/values.js';
+import { armId } from '../support/azure/ids.js';
+import { change } from '../schedule/build.js';
+
+const vm = armId('Microsoft.Compute/virtualMachines/vm');
+const subnet = armId('Microsoft.Network/virtualNetworks/hub/subnets/app');
+const spells = (type: string, after: object, id: string) =>
+  spellsId(change(`azurerm_${type}.this`, 'create', { after }), id);
+
+test('an id must be the one that the planned arguments spell, whatever its letter case', (t) => {
+  const extension = { name: 'Boot', virtual_machine_id: vm };
+  t.true(spells('virtual_machine_extension', extension, `${vm.toUpperCase()}/extensions/boot`));
+  t.false(spells('virtual_machine_extension', extension, `${vm}2/extensions/boot`));
+  t.false(spells('virtual_machine_extension', { ...extension, name: UNKNOWN }, `${vm}/extensions/boot`));
+  t.true(spells('monitor_diagnostic_setting', { name: 'logs', target_resource_id: vm }, `${vm}|logs`));
+  t.true(spells('subnet_route_table_association', { subnet_id: subnet }, subnet));
+  t.false(spells('private_endpoint', { name: 'vm', resource_group_name: 'other' }, vm));
+});
+
+test('two attempts name the same object unless a known name or id differs', (t) => {
+  t.is(
+    differingName({ name: 'a', server_id: UNKNOWN, size: 1 }, { name: 'A', server_id: 'x', size: 2 }),
+    undefined,
+  );
+  t.is(differingName({ name: 'a', server_id: 'x' }, { name: 'a', server_id: 'y' }), 'server_id');
+});
+
+test("a subnet's association is told from the subnet, and from an association with something else", (t) => {
+  const why = (found: string, ...inState: string[]) =>
+    whyForeign(
+      change('azurerm_subnet_route_table_association.this', 'replace', {
+        before: { route_table_id: found },
+        after: { route_table_id: 'ours' },
+      }),
+      subnet,
+      inState.map((it) => ({ address: addressOf(it), dependsOn: [], values: { id: subnet } })),
+    );
+  t.is(why('ours', 'azurerm_subnet.app', 'azurerm_subnet_nat_gateway_association.app'), undefined);
+  t.is(why('theirs'), 'its route_table_id is not the one that this run wrote');
+  t.regex(why('ours', 'azurerm_subnet_route_table_association.twin') ?? '', /in state as .*twin/);
+});
