@@ -5,27 +5,54 @@ import { isInterruptNoise, isStateTrouble } from '../../terraform/known-diagnost
 import type { Change } from '../../terraform/plan.js';
 import { memberOf, textOf } from '../../terraform/values.js';
 
+interface Candidate {
+  change: Change;
+  /** The names in its id, which an error about it is expected to quote. */
+  names: string[];
+}
+
 /** Gives each such error the address of the failed delete that it is about, where that is plain. */
 export function withDeleteAddresses(errors: Diagnostic[], failedDeletes: Change[]): Diagnostic[] {
   if (failedDeletes.length === 0) return errors;
-  const named = errors.map((error) => error.address ?? classify(error).address);
-  const suspects = failedDeletes.filter(({ address }) => !named.includes(address.text));
-  const isStray = (error: Diagnostic, i: number) =>
-    named[i] === undefined && !error.range && !isStateTrouble(error) && !isInterruptNoise(error);
-  const owners = new Map(errors.filter(isStray).map((error) => [error, bestNamed(error, suspects)]));
-  const [last, ...others] = suspects.filter((change) => ![...owners.values()].includes(change));
+  const addresses = errors.map((error) => error.address ?? classify(error).address);
+  const explained = new Set(addresses);
+  const unexplained = failedDeletes.filter(({ address }) => !explained.has(address.text));
+  const candidates = byRarestName(unexplained.map((change) => ({ change, names: namesOf(change) })));
+  const mayBeOfDelete = (error: Diagnostic, i: number) =>
+    addresses[i] === undefined && !error.range && !isStateTrouble(error) && !isInterruptNoise(error);
+  const owners = new Map(errors.filter(mayBeOfDelete).map((error) => [error, bestNamed(error, candidates)]));
+  // If only one delete is left without an error, the errors that name none are its own.
+  const matched = new Set(owners.values());
+  const [last, ...others] = unexplained.filter((change) => !matched.has(change));
   return errors.map((error) => {
     const owner = owners.has(error) && (owners.get(error) ?? (others.length === 0 && last));
     return owner ? { ...error, address: owner.address.text } : error;
   });
 }
 
+/** Thousands of objects share the name of their resource group, so each is looked up by its rarest name. */
+function byRarestName(candidates: Candidate[]): Map<string, Candidate[]> {
+  const uses = new Map<string, number>();
+  for (const name of candidates.flatMap(({ names }) => names)) uses.set(name, (uses.get(name) ?? 0) + 1);
+  const index = new Map<string, Candidate[]>();
+  for (const candidate of candidates) {
+    const [rarest] = candidate.names.toSorted((a, b) => (uses.get(a) ?? 0) - (uses.get(b) ?? 0));
+    if (rarest === undefined) continue;
+    if (!index.has(rarest)) index.set(rarest, []);
+    index.get(rarest)?.push(candidate);
+  }
+  return index;
+}
+
 /** The one object whose names the error has most of. A subnet's error also has all those of its network. */
-function bestNamed({ summary, detail }: Diagnostic, suspects: Change[]): Change | undefined {
+function bestNamed(
+  { summary, detail }: Diagnostic,
+  candidates: Map<string, Candidate[]>,
+): Change | undefined {
   const words = new Set(`${summary} ${detail}`.toLowerCase().split(/["'/\\\n]/));
-  const [best, second] = suspects
-    .map((change) => ({ change, names: namesOf(change) }))
-    .filter(({ names }) => names.length > 0 && names.every((name) => words.has(name)))
+  const [best, second] = [...words]
+    .flatMap((word) => candidates.get(word) ?? [])
+    .filter(({ names }) => names.every((name) => words.has(name)))
     .sort((a, b) => b.names.length - a.names.length);
   return best?.names.length === second?.names.length ? undefined : best?.change;
 }
