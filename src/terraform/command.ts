@@ -58,7 +58,8 @@ export async function runCommand(
 
   let stopping: Promise<void> | undefined;
   const stop = () => void (stopping ??= endGroup(child.pid));
-  const timer = setTimeout(stop, timeoutMs);
+  // A longer timer would overflow and fire at once.
+  const timer = setTimeout(stop, Math.min(timeoutMs, 2 ** 31 - 1));
   signal.addEventListener('abort', stop);
   const { exitCode, signal: killedBy, originalMessage, stdout = '', stderr = '', all = '' } = await child;
   clearTimeout(timer);

@@ -1,5 +1,6 @@
 import { lookup } from 'node:dns/promises';
 import { runCommand } from '../../terraform/command.js';
+import { proxyFor } from '../../terraform/proxy.js';
 
 export interface Probe {
   ok: boolean;
@@ -10,26 +11,40 @@ export interface Probe {
 /** One request must not use up the whole of a gate's time. */
 const REQUEST_MS = 30_000;
 
-export async function probeHttp(given: string, timeoutMs: number, signal: AbortSignal): Promise<Probe> {
+export async function probeHttp(
+  given: string,
+  timeoutMs: number,
+  signal: AbortSignal,
+  env: NodeJS.ProcessEnv = process.env,
+): Promise<Probe> {
   const url = /^[a-z][a-z0-9+.-]*:\/\//i.test(given) ? given : `https://${given}`;
-  const limit = new AbortController();
-  const stop = () => limit.abort(new Error('no answer in time'));
-  const timer = setTimeout(stop, Math.min(timeoutMs, REQUEST_MS));
-  signal.addEventListener('abort', stop);
+  const proxy = URL.canParse(url) ? proxyFor(new URL(url), env) : undefined;
+  const timeout = AbortSignal.timeout(Math.min(timeoutMs, REQUEST_MS));
   let seen: string;
   try {
-    const response = await fetch(url, { redirect: 'manual', signal: limit.signal });
-    await response.body?.cancel();
-    if (response.status < 400) return { ok: true, detail: `${url} answered ${response.status}` };
-    seen = `answered ${response.status}`;
+    const status = await statusOf(url, proxy, AbortSignal.any([signal, timeout]));
+    if (status < 400) return { ok: true, detail: `${url} answered ${status}` };
+    seen = `answered ${status}`;
   } catch (error) {
-    const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-    seen = `failed: ${message || code}`;
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener('abort', stop);
+    seen = `failed: ${timeout.aborted ? 'no answer in time' : innermost(error as Error)}`;
   }
+  // The proxy's address is not shown, because it may hold a password.
+  if (proxy !== undefined) return { ok: false, detail: `${url} ${seen} (through the proxy)` };
   return { ok: false, detail: `${url} ${seen}${signal.aborted ? '' : await resolution(url)}` };
+}
+
+async function statusOf(url: string, proxy: string | undefined, signal: AbortSignal): Promise<number> {
+  const { Agent, fetch, ProxyAgent } = await import('undici');
+  const dispatcher = proxy === undefined ? new Agent() : new ProxyAgent({ uri: proxy, proxyTunnel: false });
+  try {
+    return (await fetch(url, { redirect: 'manual', signal, dispatcher })).status;
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+function innermost({ cause, message, code }: NodeJS.ErrnoException): string | undefined {
+  return cause instanceof Error ? innermost(cause) : message || code;
 }
 
 /** A private workspace that resolves to a public address is the usual reason for a gate to stay shut. */
