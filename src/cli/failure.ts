@@ -3,7 +3,7 @@ import { formatUserError, formatUserErrorAsJson } from '../report/diagnostic.js'
 import { clip, oneLine } from '../report/text.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { withExtraArguments } from './extra-arguments.js';
-import { parseBoolean } from './flags.js';
+import { isOn, skimFlags } from './flags.js';
 import type { RunCommand } from './route.js';
 
 function describe(error: unknown): [summary: string, detail: string] {
@@ -14,7 +14,7 @@ function describe(error: unknown): [summary: string, detail: string] {
   return [`Unexpected failure${stack ? '' : ' (set AZSTAGE_DEBUG=1 for details)'}: ${what}`, stack ?? ''];
 }
 
-/** The mistake may be in these very words, so they are only searched and not parsed. */
+/** The mistake may be in `TF_CLI_ARGS` itself. */
 function wordsOf(argv: string[], command?: RunCommand): string[] {
   try {
     return command === undefined ? argv : withExtraArguments(command, argv, process.env);
@@ -25,12 +25,11 @@ function wordsOf(argv: string[], command?: RunCommand): string[] {
 
 /** For what ends a command outside a run. Under `-json`, a run's caller reads errors from the event stream. */
 export function printFailure(error: unknown, argv: string[], command?: RunCommand) {
-  const words = wordsOf(argv, command);
-  const json = words.findLast((word) => /^--?json(=|$)/.test(word));
-  if (command !== undefined && json !== undefined && parseBoolean(json.split('=')[1]) !== false) {
+  const flags = skimFlags(wordsOf(argv, command));
+  if (command !== undefined && isOn(flags, 'json')) {
     process.stdout.write(formatUserErrorAsJson(...describe(error)));
     return;
   }
-  const color = process.stderr.isTTY === true && !words.includes('-no-color') && !process.env.NO_COLOR;
+  const color = process.stderr.isTTY === true && !isOn(flags, 'no-color') && !process.env.NO_COLOR;
   process.stderr.write(formatUserError(...describe(error), color));
 }

@@ -22,6 +22,8 @@ export const flagError = (detail: string) => new UserError('Failed to parse comm
 export const undefinedFlag = (word: string) =>
   flagError(`flag provided but not defined: -${word.replace(/^-+|=.*/gs, '')}`);
 
+export const missingValue = (name: string) => flagError(`flag needs an argument: -${name}`);
+
 export const invalidValue = ({ name, value }: Flag, why = 'parse error') =>
   flagError(`invalid value ${JSON.stringify(value)} for flag -${name}: ${why}`);
 
@@ -36,24 +38,46 @@ function booleanValue(name: string, text: string): string {
   throw flagError(`invalid boolean value ${JSON.stringify(text)} for -${name}: parse error`);
 }
 
+/** A flag has one dash or two, and may carry its value after `=`. */
+export function splitFlag(word: string): { name: string; inline?: string } | undefined {
+  const [, name, inline] = /^--?([^-=][^=]*)(?:=(.*))?$/s.exec(word) ?? [];
+  return name === undefined ? undefined : { name, inline };
+}
+
+/** Removes the flag at `index` from `words`, with its value. It removes nothing if that word is not in `types`. */
+export function takeFlag(words: string[], types: FlagTypes, index = 0): Flag | undefined {
+  const { name = '', inline } = splitFlag(words[index] ?? '') ?? {};
+  if (!Object.hasOwn(types, name)) return undefined;
+  const isBoolean = types[name] === 'boolean';
+  const [, next] = words.splice(index, isBoolean || inline !== undefined ? 1 : 2);
+  const value = isBoolean ? booleanValue(name, inline ?? 'true') : (inline ?? next);
+  if (value === undefined) throw missingValue(name);
+  return { name, value };
+}
+
 /** Flags end at `--` or at the first word that is not one. An unknown flag is taken to be a single word. */
 export function readFlags(args: readonly string[], types: FlagTypes): Flags {
   const rest = [...args];
   const flags: Flags = { known: [], unknown: [], positionals: rest };
-  while (/^-./s.test(rest[0] ?? '')) {
-    const word = rest.shift() ?? '';
-    if (word === '--') break;
-    const [, name, inline] = /^--?([^-=][^=]*)(?:=(.*))?$/s.exec(word) ?? [];
-    if (name === undefined) throw flagError(`bad flag syntax: ${word}`);
-    if (!Object.hasOwn(types, name)) {
-      flags.unknown.push(word);
-      continue;
-    }
-    const value = types[name] === 'boolean' ? booleanValue(name, inline ?? 'true') : (inline ?? rest.shift());
-    if (value === undefined) throw flagError(`flag needs an argument: -${name}`);
-    flags.known.push({ name, value });
+  for (let [word = ''] = rest; /^-./s.test(word) && word !== '--'; [word = ''] = rest) {
+    if (!splitFlag(word)) throw flagError(`bad flag syntax: ${word}`);
+    const flag = takeFlag(rest, types);
+    if (flag) flags.known.push(flag);
+    else flags.unknown.push(...rest.splice(0, 1));
   }
+  if (rest[0] === '--') rest.shift();
   return flags;
+}
+
+/** The words before `--`. */
+export const beforeEnd = (words: readonly string[]) =>
+  words.slice(0, words.includes('--') ? words.indexOf('--') : undefined);
+
+/** Every word that looks like a flag. For a command line that is Terraform's to judge, or that has a mistake. */
+export function skimFlags(words: readonly string[]): Flags {
+  const found = beforeEnd(words).flatMap((word) => splitFlag(word) ?? []);
+  const known = found.map(({ name, inline = 'true' }) => ({ name, value: inline }));
+  return { known, unknown: [], positionals: [] };
 }
 
 export const named = ({ known }: Flags, ...names: string[]) =>

@@ -5,6 +5,7 @@ import type { Clock } from '../run/events.js';
 import type { Found } from '../terraform/binary.js';
 import { passThrough } from '../terraform/pass-through.js';
 import { endLike } from './ending.js';
+import { isOn, lastOf, skimFlags } from './flags.js';
 import { interruptibly } from './interrupts.js';
 
 /** Passes lines on up to the first diagnostic, and holds the rest: tools take any `Error:` line for a failure. */
@@ -46,12 +47,12 @@ async function retryFor(log: string, spent: { attempts: number; elapsedMs: numbe
 }
 
 export async function init(terraform: Found, args: string[], clock: Clock): Promise<number> {
+  const flags = skimFlags(args);
   // A second attempt would find the folder full, and hide the real error behind that one.
-  if (args.some((word) => /^--?from-module(=|$)/.test(word)))
-    return endLike(await passThrough(terraform, args));
+  if (lastOf(flags, 'from-module')) return endLike(await passThrough(terraform, args));
 
   // Under -json the errors are on stdout, which must stay one stream with one version message.
-  const json = args.some((word) => /^--?json(=true)?$/.test(word));
+  const json = isOn(flags, 'json');
   const start = clock.now();
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 

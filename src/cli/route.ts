@@ -1,7 +1,8 @@
 import { UserError } from '../terraform/diagnostic.js';
+import { beforeEnd, missingValue, takeFlag, type FlagTypes } from './flags.js';
+import { OWN_FLAGS, RUN_COMMANDS, type RunCommand } from './run-flags.js';
 
-const RUN_COMMANDS = ['plan', 'apply', 'destroy'] as const;
-export type RunCommand = (typeof RUN_COMMANDS)[number];
+export type { RunCommand };
 export type HelpTopic = RunCommand | 'stages';
 
 /** A subcommand of azstage's own, with the words after it. */
@@ -20,41 +21,37 @@ export type Route = { terraform?: string } & (
 
 const VERSION = ['-v', '-version', '--version'];
 const HELP = ['-h', '-help', '--help'];
-/** azstage's own flags may also stand before the subcommand. These take a value. */
-const OWN_WITH_VALUE = /^--(manifest|report|deferred)(=|$)/;
 
 const isRun = (word: string): word is RunCommand => RUN_COMMANDS.some((command) => command === word);
 
-function flagsEnd(args: string[]): number {
-  return args.includes('--') ? args.indexOf('--') : args.length;
-}
+/** With one dash the word is left to Terraform, as are all of its own flags. */
+const takeOwn = (words: string[], types: FlagTypes, index = 0) =>
+  words[index]?.startsWith('--') ? takeFlag(words, types, index) : undefined;
 
 function takeTerraform(argv: readonly string[]): { terraform?: string; args: string[] } {
   const args = [...argv];
   let terraform: string | undefined;
-  for (let index = 0; index < flagsEnd(args); index++) {
-    const match = /^--terraform(?:=(.*))?$/s.exec(args[index] ?? '');
-    if (match === null) continue;
-    terraform = match[1] ?? args[index + 1];
-    if (!terraform)
-      throw new UserError('Failed to parse command-line flags', 'flag needs an argument: --terraform');
-    args.splice(index--, match[1] === undefined ? 2 : 1);
+  for (let index = 0; index < args.length && args[index] !== '--';) {
+    const flag = takeOwn(args, { terraform: 'value' }, index);
+    if (flag?.value === '') throw missingValue(flag.name);
+    if (flag) terraform = flag.value;
+    else index++;
   }
   return { terraform, args };
 }
 
 /** Sorts the words before the subcommand. Empty ones are passed over, as by Terraform: GitLab's template sends one. */
 function leading(args: string[]) {
+  const words = [...args];
   const own: string[] = [];
   const foreign: string[] = [];
-  let index = 0;
-  for (let word = args[0]; word === '' || word?.startsWith('-'); word = args[++index]) {
-    if (OWN_WITH_VALUE.test(word))
-      own.push(word, ...(word.includes('=') ? [] : args.slice(++index, index + 1)));
-    else if (word === '--dry-run') own.push(word);
-    else if (word !== '') foreign.push(word);
+  while (words[0] === '' || words[0]?.startsWith('-')) {
+    const start = args.length - words.length;
+    if (takeOwn(words, OWN_FLAGS)) own.push(...args.slice(start, args.length - words.length));
+    else foreign.push(...words.splice(0, 1).filter(Boolean));
   }
-  return { own, foreign, command: args[index], rest: args.slice(index + 1) };
+  const [command, ...rest] = words;
+  return { own, foreign, command, rest };
 }
 
 function chdirIn(flags: string[]): string | undefined {
@@ -79,7 +76,7 @@ export function route(argv: readonly string[]): Route {
   if (args.some((word) => VERSION.includes(word))) return { kind: 'pass-through', terraform, args };
 
   const { own, foreign, command, rest } = leading(args);
-  const help = args.slice(0, flagsEnd(args)).some((word) => HELP.includes(word));
+  const help = beforeEnd(args).some((word) => HELP.includes(word));
   if (command === 'help') return route([...(terraform ? ['--terraform', terraform] : []), ...rest, '-help']);
   if (command === undefined && (help || foreign.length === 0))
     return { kind: 'help', terraform, asked: help };

@@ -1,35 +1,40 @@
 // Which flags `plan`, `apply` and `destroy` take.
 import { UserError } from '../terraform/diagnostic.js';
-import { isOn, readFlags, undefinedFlag, type Flags, type FlagTypes } from './flags.js';
-import type { RunCommand } from './route.js';
+import { isOn, readFlags, splitFlag, undefinedFlag, type Flags, type FlagTypes } from './flags.js';
+
+export const RUN_COMMANDS = ['plan', 'apply', 'destroy'] as const;
+export type RunCommand = (typeof RUN_COMMANDS)[number];
+
+/** azstage's own flags, which may also stand before the subcommand. */
+export const OWN_FLAGS: FlagTypes = {
+  deferred: 'value',
+  'dry-run': 'boolean',
+  manifest: 'value',
+  report: 'value',
+};
 
 /** Flags that azstage only hands on. It has to know that the next word may be their value. */
 export const FOREIGN = ['generate-config-out', 'invoke', 'deprecation', 'json-into'];
 
 const BOOLEANS = [
-  ...['auto-approve', 'destroy', 'detailed-exitcode', 'input', 'json', 'lock', 'refresh', 'refresh-only'],
-  'dry-run',
+  'auto-approve',
+  'destroy',
+  'detailed-exitcode',
+  'input',
+  'json',
+  'lock',
+  'refresh',
+  'refresh-only',
 ];
 const VALUES = [
-  ...[
-    'backup',
-    'lock-timeout',
-    'out',
-    'parallelism',
-    'replace',
-    'state',
-    'state-out',
-    'target',
-    'var',
-    'var-file',
-  ],
-  ...['exclude', 'exclude-file', 'target-file'],
-  ...['deferred', 'manifest', 'report'],
+  ...['backup', 'lock-timeout', 'out', 'parallelism', 'state', 'state-out', 'var', 'var-file'],
+  ...['replace', 'target', 'target-file', 'exclude', 'exclude-file'],
   ...FOREIGN,
 ];
 const TYPES: FlagTypes = {
   ...Object.fromEntries(BOOLEANS.map((name) => [name, 'boolean'])),
   ...Object.fromEntries(VALUES.map((name) => [name, 'value'])),
+  ...OWN_FLAGS,
 };
 
 const PLAN_ONLY = ['out', 'detailed-exitcode', 'generate-config-out'];
@@ -40,7 +45,7 @@ const VIEW = ['-no-color', '-compact-warnings'];
 const OPENTOFU_VIEW = /^-(concise$|consolidate-(warnings|errors)(=|$)|deprecation=)/;
 
 /** No Terraform takes these here, and handing them on would give a puzzling error or none. */
-const MISPLACED = /^--?(chdir|no-color|compact-warnings|h|help)(=|$)/;
+const MISPLACED = ['chdir', 'no-color', 'compact-warnings', 'h', 'help'];
 
 function checkPositionals(command: RunCommand, { positionals, unknown }: Flags, words: string[]) {
   if (positionals.length <= (command === 'plan' ? 0 : 1)) return;
@@ -65,7 +70,7 @@ export function readRunFlags(command: RunCommand, args: string[]): Flags {
   const refused = command === 'plan' ? APPLY_ONLY : isOn(flags, 'dry-run') ? [] : PLAN_ONLY;
   const wrong =
     flags.known.find(({ name }) => refused.includes(name))?.name ??
-    flags.unknown.find((word) => MISPLACED.test(word));
+    flags.unknown.find((word) => MISPLACED.includes(splitFlag(word)?.name ?? ''));
   if (wrong !== undefined) throw undefinedFlag(wrong);
   checkPositionals(command, flags, words);
 

@@ -64,7 +64,7 @@ for (const [line, expected] of [
   ['--chdir=dir plan', /^Invalid flags before the subcommand/],
   ['-chdir=a -chdir=b plan', /^Invalid flags before the subcommand.*-chdir=b/],
   ['-auto-approve apply', /^Invalid flags before the subcommand.*-auto-approve/],
-  ['output --terraform', /flag needs an argument: --terraform/],
+  ['output --terraform', /flag needs an argument: -terraform/],
 ] as const) {
   test(`refuses before the subcommand: ${line}`, (t) => {
     t.regex(message(t.throws(() => route(split(line)), { instanceOf: UserError })), expected);
