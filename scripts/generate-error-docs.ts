@@ -82,7 +82,7 @@ gh run view --log-failed | azstage explain --json
 
 \`explain\` needs no Terraform and reads the log as a stream. It takes \`-json\` streams, boxed, coloured or plain
 output, the line prefixes of GitHub Actions, Azure Pipelines, GitLab, Jenkins and Terragrunt, LF, CRLF or CR
-line ends, and UTF-8 or UTF-16. Text of up to 300 lines that marks no error and shows no successful run is taken as a piece of one.
+line ends, and UTF-8, or UTF-16 with a byte-order mark. Text of up to 300 lines that marks no error and shows no successful run is taken as a piece of one.
 A line or an error above 2 MiB loses its middle. In an error above 64 KiB, codes count anywhere, but the status
 and the wording only at its two ends.
 

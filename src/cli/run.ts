@@ -6,6 +6,7 @@ import { run } from '../run/run.js';
 import type { Found } from '../terraform/binary.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { Workdir } from '../terraform/workdir.js';
+import { decodeText } from '../text.js';
 import { withoutExtraArguments } from './extra-arguments.js';
 import { interruptibly } from './interrupts.js';
 import { staticTokenWarning } from './oidc.js';
@@ -16,7 +17,7 @@ import { parseRun } from './run-arguments.js';
 
 function readAddresses(file: string): string {
   try {
-    return readFileSync(file, 'utf8');
+    return decodeText(readFileSync(file));
   } catch (error) {
     throw new UserError(`Cannot read the addresses in ${file}`, (error as Error).message);
   }

@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { decodeText } from '../text.js';
 import { MAX_BYTES, refuseIfTooLarge } from './limit.js';
 import { fileError } from './problems.js';
 import { NO_MANIFEST, type Manifest } from './types.js';
@@ -19,11 +20,8 @@ export async function loadManifest(dir: string, explicitFile?: string): Promise<
   const bytes = await readBytes(file);
   refuseIfTooLarge(file, bytes.length);
   // Loaded late: a run without a manifest should not pay for zod and yaml.
-  const [{ parseManifest }, { legacyHookDecode }] = await Promise.all([
-    import('./parse.js'),
-    import('@exodus/bytes/encoding-lite.js'),
-  ]);
-  return parseManifest(legacyHookDecode(bytes), file);
+  const { parseManifest } = await import('./parse.js');
+  return parseManifest(decodeText(bytes), file);
 }
 
 async function findManifest(dir: string): Promise<string | undefined> {

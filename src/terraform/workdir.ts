@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { decodeText } from '../text.js';
 import type { Launch } from './client.js';
 import { UserError } from './diagnostic.js';
 
 export function readIfThere(file: string): string | undefined {
   try {
-    return readFileSync(file, 'utf8');
+    return decodeText(readFileSync(file));
   } catch {
     return undefined;
   }
@@ -13,7 +14,7 @@ export function readIfThere(file: string): string | undefined {
 
 function readJson<T>(file: string): T | undefined {
   try {
-    return JSON.parse(readFileSync(file, 'utf8')) as T;
+    return JSON.parse(readIfThere(file) ?? '') as T;
   } catch {
     // Terraform has the better message for its own damaged files.
     return undefined;

@@ -1,5 +1,7 @@
+import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import fc from 'fast-check';
+import { zipSync } from 'fflate';
 import { decode, NotALog } from '../../src/classify/log/decode.js';
 import { LogExplainer } from '../../src/classify/log/explainer.js';
 import { errorsIn } from '../../src/classify/log/index.js';
@@ -65,9 +67,8 @@ test('colour, with or without its escape character', (t) => {
   }
 });
 
-test('a box behind any prefix, or garbled by a Windows code page', (t) => {
+test('a box behind any prefix', (t) => {
   t.deepEqual(errorsIn(BOXED.replace(/^/gm, 'deployer-1  | ')), ERRORS);
-  t.deepEqual(errorsIn(BOXED.replaceAll('╷', 'Γò╖').replaceAll('│', 'Γöé').replaceAll('╵', 'Γò╡')), ERRORS);
 });
 
 const SPLITS: [string, string, string[]][] = [
@@ -162,11 +163,9 @@ async function decoded(pieces: Uint8Array[]): Promise<string[]> {
 }
 
 test('the errors are the same in every encoding, wherever the bytes are cut', async (t) => {
-  const encodings = [`\uFEFF${BOXED}`, BOXED].flatMap((log) => [
-    Buffer.from(log),
-    Buffer.from(log, 'utf16le'),
-    Buffer.from(log, 'utf16le').swap16(),
-  ]);
+  const marked = `\uFEFF${BOXED}`;
+  const utf16 = () => Buffer.from(marked, 'utf16le');
+  const encodings = [Buffer.from(BOXED), Buffer.from(marked), utf16(), utf16().swap16()];
   const cuts = fc.array(fc.nat(700), { maxLength: 30 }).map((at) => at.sort((a, b) => a - b));
   const property = fc.asyncProperty(fc.constantFrom(...encodings), cuts, async (bytes, at) => {
     const texts = await decoded([0, ...at].map((start, index) => bytes.subarray(start, at[index])));
@@ -178,9 +177,14 @@ test('the errors are the same in every encoding, wherever the bytes are cut', as
   await fc.assert(property, { seed: 20260302, numRuns: 150 });
 });
 
-test('a short log is decoded too, and an archive is refused', async (t) => {
-  t.deepEqual(await decoded([Buffer.from('\uFEFFError: a', 'utf16le')]), ['Error: a']);
-  await t.throwsAsync(decoded([Buffer.from('PK\u0003\u0004')]), { instanceOf: NotALog });
+test('a short log is decoded too; an archive, or UTF-16 without its mark, is refused', async (t) => {
+  t.is((await decoded([Buffer.from('a')])).join(''), 'a');
+  for (const bytes of [
+    zipSync({ log: Buffer.from(BOXED) }),
+    gzipSync(BOXED),
+    Buffer.from('Error: a', 'utf16le'),
+  ])
+    await t.throwsAsync(decoded([bytes]), { instanceOf: NotALog, message: /archive, or save it as UTF-8/ });
 });
 
 test("azstage's own errors read as Terraform's did, without its verdict and summary", (t) => {

@@ -61,11 +61,14 @@ test("explain passes on none of a log's CI commands or terminal sequences", asyn
 });
 
 test('explain refuses bad input in one line', async (t) => {
-  const explain = await withoutTerraform(t, { 'logs.zip': 'PK\u0003\u0004' });
+  const explain = await withoutTerraform(t, { 'logs.zip': 'PK\u0003\u0004\u0014\0' });
   const refusals: [string[], string][] = [
     [['missing.log', '--json'], 'cannot read missing.log: no such file or directory'],
     [['.'], 'cannot read .: illegal operation on a directory'],
-    [['logs.zip'], 'cannot read logs.zip: it is a zip archive, not text'],
+    [
+      ['logs.zip'],
+      'cannot read logs.zip: it is not UTF-8 text, nor UTF-16 with a byte-order mark. Unpack it if it is an archive, or save it as UTF-8',
+    ],
     [['a', 'b'], 'expected one log, got 2: a b'],
     [['--yaml'], 'unknown option --yaml; see azstage explain --help'],
   ];

@@ -39,8 +39,7 @@ export interface Line {
   box?: 'top' | 'side' | 'bottom';
 }
 
-/** Each box character, then its UTF-8 bytes as Windows shows them in code pages 437, 850 and 1252. */
-const BOX = /(╷|Γò╖|ÔòÀ|â•·)|(╵|Γò╡|ÔòÁ|â•µ)|(?:│|Γöé|Ôöé|â”‚) ?/;
+const BOX = /(╷)|(╵)|│ ?/;
 const CI_PREFIX = new RegExp(
   [
     '^\\uFEFF?',
