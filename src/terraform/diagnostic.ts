@@ -30,3 +30,11 @@ export class UserError extends Error {
     super(summary);
   }
 }
+
+/** For a plan from a later Terraform, which may mean something that azstage would get wrong. */
+export function unknownToAzstage(what: string): UserError {
+  return new UserError(
+    `The plan has ${what}, which this version of azstage does not know`,
+    'azstage applies nothing of this plan. Upgrade azstage, or plan and apply with Terraform itself.',
+  );
+}

@@ -5,10 +5,33 @@ export type Body = Record<string, unknown>;
 
 /** Parses HCL or its JSON form. The parser is WebAssembly and slow to start, so it loads only when needed. */
 export async function parseHcl(name: string, text: string): Promise<Body> {
-  const content = text.replace(/^\uFEFF/, '');
-  if (name.endsWith('.json')) return JSON.parse(content) as Body;
+  if (name.endsWith('.json')) return JSON.parse(text) as Body;
   const { parse } = await import('@cdktn/hcl2json');
-  return parse(name, content);
+  return parse(name, text);
+}
+
+/**
+ * The variables of a file that `parseHcl` refuses, so that their values are still masked. The file has a syntax
+ * error, or syntax that is newer than the parser. In doubt a variable counts as sensitive.
+ */
+export function skimVariables(name: string, text: string): Body {
+  const isJson = name.endsWith('.json');
+  const headings = [
+    ...text.matchAll(isJson ? /"([^"\s]+)"\s*:\s*[[{]/g : /\bvariable\s+"?([^"\s{]+)"?\s*\{/g),
+  ];
+  const marksIn = (part: string) =>
+    ['sensitive', 'ephemeral'].filter((mark) =>
+      new RegExp(`\\b${mark}\\b(?!"?\\s*[=:]\\s*false)`).test(part),
+    );
+  // In JSON, any key may be a variable or a block inside one.
+  const shared = isJson ? marksIn(text) : undefined;
+  const variable = headings.map(({ index, 1: label = '' }, i) => {
+    const block = text.slice(index, headings[i + 1]?.index);
+    const marks = (shared ?? marksIn(block)).map((mark): [string, unknown] => [mark, true]);
+    const value = /\bdefault"?\s*[=:]\s*"((?:[^"\\\n]|\\.)*)/.exec(block)?.[1];
+    return { [label]: { ...Object.fromEntries(marks), default: value } };
+  });
+  return { variable };
 }
 
 /** A nested block or a list of them, as a list. */

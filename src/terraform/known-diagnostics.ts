@@ -24,20 +24,31 @@ export const isNotApplyable = hasSummary(/^Cannot apply non-applyable plan/);
  * Each only follows a real error: Terraform's when a tainted create_before_destroy object fails again, and the
  * provider SDK's after a failed write where state holds no resource identity, as in OpenTofu or before 1.12.
  */
-const isAftershock = hasSummary(
+const isFollowOnError = hasSummary(
   /^(Attempt to restore non-existent deposed object|Missing Resource Identity After)/,
 );
 export const isStalePlan = hasSummary(/^Saved plan (is stale|does not match)/);
-export const isStateTrouble = hasSummary(
+const isStateNotSaved = hasSummary(
   /^(Failed to (save|persist|serialize) state|Failed to create local state file|Error (releasing the state lock|saving state))/,
 );
 
-/** An aftershock would pass for a permanent error, and so end the retries of its target. */
+/** azstage's own errors about a Terraform process. Rules of the classifier give their advice. */
+export const OUTPUT_INCOMPLETE = "Terraform's output is incomplete";
+export const DISK_FULL = 'The disk of the temporary folder is full';
+/** Code 11 is a crash, and 137 is how a wrapper script passes on SIGKILL. */
+const isKilled = hasSummary(/^Terraform (was killed by|exited with code (11|137)$)/);
+
+/** Nobody knows whether the state holds what was done, so nothing more may be applied. */
+export function isStateTrouble(error: Diagnostic): boolean {
+  return isStateNotSaved(error) || isKilled(error) || [OUTPUT_INCOMPLETE, DISK_FULL].includes(error.summary);
+}
+
+/** An error that only follows from another would pass for a permanent one, and so end the retries of its target. */
 export function withoutAftershocks(errors: Diagnostic[]): Diagnostic[] {
-  const real = errors.filter((it) => !isAftershock(it));
+  const real = errors.filter((it) => !isFollowOnError(it));
   const isExplained = ({ address }: Diagnostic) =>
     real.some((it) => address === undefined || it.address === address);
-  return errors.filter((it) => !isAftershock(it) || !isExplained(it));
+  return errors.filter((it) => !isFollowOnError(it) || !isExplained(it));
 }
 
 /** What Terraform and providers say when they stop as asked. */

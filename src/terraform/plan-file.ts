@@ -1,8 +1,11 @@
+import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
+import AdmZip from 'adm-zip';
 import { PbfReader, PbfWriter } from 'pbf';
+import { decodeText } from '../text.js';
 import type { Mode } from './argv.js';
+import { unknownToAzstage, UserError } from './diagnostic.js';
 import { parseState, type State } from './state.js';
 
 /** What a plan was made for, which `show -json` does not tell. */
@@ -16,22 +19,35 @@ export interface PlanScope {
 }
 
 // Field numbers in Terraform's planfile.proto, the same in OpenTofu's.
-const FIELD = { variables: 2, changes: 3, targets: 5, excludes: 6, backend: 13, mode: 17, applyable: 25 };
+const FIELD = {
+  version: 1,
+  variables: 2,
+  changes: 3,
+  targets: 5,
+  excludes: 6,
+  backend: 13,
+  mode: 17,
+  applyable: 25,
+};
 const BACKEND = { type: 1, settings: 2, workspace: 3 };
 const VARIABLE = { name: 1, value: 2 };
 const ENTRY = { change: 9, address: 13, movedFrom: 14 };
 const CHANGE = { action: 1, importing: 5 };
+const FORMAT_VERSION = 3;
 const MODES: Mode[] = ['normal', 'destroy', 'refresh-only'];
 
-/** The zip that `plan -out` writes. */
+/** The zip that `plan -out` writes. An entry is unpacked only when it is read: with large values each is huge. */
 export class PlanFile {
-  readonly #entries: Record<string, Uint8Array>;
+  readonly #zip: AdmZip;
 
   /** Throws if the bytes are no plan. */
-  constructor(bytes: Uint8Array) {
-    this.#entries = unzipSync(bytes);
+  constructor(bytes: Buffer) {
+    this.#zip = reading(
+      'it is not a whole zip archive',
+      () => new AdmZip(bytes, { readEntries: true, noSort: true }),
+    );
     for (const name of ['tfplan', 'tfstate', 'tfconfig/modules.json']) {
-      if (!this.#entries[name]) throw new Error(`it has no entry "${name}"`);
+      if (!this.#zip.getEntry(name)) throw damaged(`it has no entry "${name}"`);
     }
   }
 
@@ -42,25 +58,28 @@ export class PlanFile {
   }
 
   text(name: string): string | undefined {
-    const entry = this.#entries[name];
-    return entry && strFromU8(entry);
+    return this.#zip.getEntry(name) ? this.#read(name, decodeText) : undefined;
   }
 
-  withEntry(name: string, text: string): Uint8Array {
-    return zipSync({ ...this.#entries, [name]: strToU8(text) });
+  /** Sets an entry, and returns the whole file. */
+  withEntry(name: string, content: string | Uint8Array): Uint8Array {
+    this.#zip.addFile(name, Buffer.from(content));
+    return this.#zip.toBuffer();
   }
 
   /** In protobuf the last value of a field wins. */
   markedApplyable(): Uint8Array {
     const flag = new PbfWriter();
     flag.writeBooleanField(FIELD.applyable, true);
-    const tfplan = Buffer.concat([this.#entries.tfplan ?? new Uint8Array(), flag.finish()]);
-    return zipSync({ ...this.#entries, tfplan });
+    return this.withEntry(
+      'tfplan',
+      this.#read('tfplan', (bytes) => Buffer.concat([bytes, flag.finish()])),
+    );
   }
 
   /** The refreshed state that the plan starts from. */
   state(): State {
-    return parseState(this.text('tfstate') ?? '');
+    return this.#read('tfstate', (bytes) => parseState(decodeText(bytes)));
   }
 
   /** Whether planning learned nothing that an apply would save: drift, dependencies, outputs, checks. */
@@ -73,8 +92,10 @@ export class PlanFile {
 
   /** Each module's folder and the files that the plan was made from. */
   modules(): { key: string; dir: string; files: Map<string, string> }[] {
-    const modules = JSON.parse(this.text('tfconfig/modules.json') ?? '[]') as { Key: string; Dir: string }[];
-    const names = Object.keys(this.#entries);
+    const modules = this.#read('tfconfig/modules.json', (bytes) => [
+      ...(JSON.parse(decodeText(bytes)) as { Key: string; Dir: string }[]),
+    ]);
+    const names = this.#zip.getEntries().map(({ entryName }) => entryName);
     return modules.map(({ Key, Dir }) => {
       const prefix = `tfconfig/m-${Key}/`;
       const own = names.filter((name) => name.startsWith(prefix));
@@ -83,15 +104,15 @@ export class PlanFile {
     });
   }
 
-  /** What is planned at each address where anything is, as Terraform encoded it. Equal bytes are an equal change. */
+  /** A checksum of the change at each address that has one. Equal checksums are an equal change. */
   encodedChanges(): Map<string, string> {
     const collect = (field: number, all: Map<string, string>, reader: PbfReader) => {
       if (field !== FIELD.changes) return;
       const bytes = reader.readBytes();
       const { address, acts } = new PbfReader(bytes).readFields(readEntry, { address: '', acts: false });
-      if (acts) all.set(address, (all.get(address) ?? '') + Buffer.from(bytes).toString('latin1'));
+      if (acts) all.set(address, (all.get(address) ?? '') + hash('sha256', bytes));
     };
-    return this.#reader().readFields(collect, new Map<string, string>());
+    return this.#readPlan(collect, new Map<string, string>());
   }
 
   /** Each variable's type and value, as a pair in MessagePack. */
@@ -105,7 +126,7 @@ export class PlanFile {
           reader.readMessage(() => all.set(name, reader.readBytes()), undefined);
       }, undefined);
     };
-    return this.#reader().readFields(collect, new Map<string, Uint8Array>());
+    return this.#readPlan(collect, new Map<string, Uint8Array>());
   }
 
   scope(): PlanScope {
@@ -118,10 +139,10 @@ export class PlanFile {
     const readPlan = (field: number, scope: PlanScope, reader: PbfReader) => {
       if (field === FIELD.targets) scope.targets.push(reader.readString());
       else if (field === FIELD.excludes) scope.excludes = true;
-      else if (field === FIELD.mode) scope.mode = MODES[reader.readVarint()] ?? 'normal';
+      else if (field === FIELD.mode) scope.mode = modeOf(reader.readVarint());
       else if (field === FIELD.backend) reader.readMessage(readBackend, scope);
     };
-    return this.#reader().readFields<PlanScope>(readPlan, {
+    return this.#readPlan<PlanScope>(readPlan, {
       mode: 'normal',
       targets: [],
       excludes: false,
@@ -129,9 +150,40 @@ export class PlanFile {
     });
   }
 
-  #reader(): PbfReader {
-    return new PbfReader(this.#entries.tfplan ?? new Uint8Array());
+  #readPlan<T>(readField: (field: number, result: T, reader: PbfReader) => void, result: T): T {
+    const readKnown = (field: number, _: T, reader: PbfReader) => {
+      if (field !== FIELD.version) return readField(field, result, reader);
+      const version = reader.readVarint();
+      if (version !== FORMAT_VERSION) throw unknownToAzstage(`file format ${version}`);
+    };
+    return this.#read('tfplan', (bytes) => new PbfReader(bytes).readFields(readKnown, result));
   }
+
+  #read<T>(name: string, parse: (bytes: Buffer) => T): T {
+    const unpack = () => this.#zip.getEntry(name)?.getData() ?? Buffer.alloc(0);
+    return reading(`its entry "${name}" cannot be read`, () => parse(unpack()));
+  }
+}
+
+const damaged = (why: string) =>
+  new UserError(
+    `The plan file is damaged: ${why}`,
+    'Fetch the file again if it was copied here, or make a new plan.',
+  );
+
+/** A parser's own message may quote the file, which holds secrets. */
+function reading<T>(failure: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof UserError ? error : damaged(failure);
+  }
+}
+
+function modeOf(number: number): Mode {
+  const mode = MODES[number];
+  if (mode === undefined) throw unknownToAzstage(`planning mode ${number}`);
+  return mode;
 }
 
 /** Protobuf leaves out what has its default, such as the action of a no-op. */

@@ -1,4 +1,5 @@
 import { addressOf, withoutKeys, type Address } from './address.js';
+import { unknownToAzstage } from './diagnostic.js';
 import { hasUnknown, markedParts, parseJson, withUnknowns } from './values.js';
 
 export type Action = 'create' | 'update' | 'replace' | 'delete' | 'forget' | 'no-op';
@@ -10,6 +11,8 @@ export interface Change {
   action: Action;
   /** A replacement that creates before it destroys. */
   createFirst: boolean;
+  /** A replacement that leaves the old object in place and only drops it from state: `destroy = false`. */
+  forgetsOld?: true;
   /** The keys of the deposed objects that are deleted. */
   deposed: string[];
   /** Why it is replaced. Terraform gives one of several, and a trigger even for a create; here a taint goes first. */
@@ -94,6 +97,7 @@ interface RawState {
 }
 
 interface RawPlan {
+  format_version?: string;
   variables?: Record<string, { value: unknown }>;
   resource_changes?: RawResourceChange[];
   resource_drift?: RawResourceChange[];
@@ -108,9 +112,23 @@ interface RawPlan {
   };
 }
 
+/** Terraform's lists of actions. Any other is refused: azstage could neither order it nor check it. */
+const ACTIONS: Record<string, Action> = {
+  'no-op': 'no-op',
+  create: 'create',
+  update: 'update',
+  delete: 'delete',
+  forget: 'forget',
+  'delete, create': 'replace',
+  'create, delete': 'replace',
+  'forget, create': 'replace',
+  'create, forget': 'replace',
+};
+
 /** Reads the output of `show -json PLANFILE`. */
 export function parsePlan(json: string): Plan {
   const raw = parseJson(json) as RawPlan;
+  if (!/^1\./.test(raw.format_version ?? '1.')) throw unknownToAzstage(`JSON format ${raw.format_version}`);
   const entries = raw.resource_changes ?? [];
   const drift = raw.resource_drift ?? [];
   const outputs = Object.entries(raw.output_changes ?? {});
@@ -118,8 +136,11 @@ export function parsePlan(json: string): Plan {
   const declared = raw.configuration?.root_module?.variables ?? {};
   const state = resourcesIn(raw.prior_state?.values?.root_module);
   const tainted = new Set(state.filter((it) => it.tainted && !it.deposed_key).map(({ address }) => address));
-  const planned = mergeByAddress(entries, tainted);
-  const managed = planned.filter(({ address }) => address.managed);
+  // Data sources and, in OpenTofu, ephemeral resources are listed too, with actions of their own.
+  const managed = mergeByAddress(
+    entries.filter(({ address }) => addressOf(address).managed),
+    tainted,
+  );
   return {
     changes: managed.filter(doesSomething),
     unchanged: managed.filter((change) => !doesSomething(change)).map(({ address }) => address),
@@ -177,9 +198,9 @@ function mergeByAddress(entries: RawResourceChange[], tainted: Set<string>): Cha
   for (const entry of entries)
     if (!entry.deposed) changes.set(entry.address, toChange(entry, tainted.has(entry.address)));
   for (const entry of entries) {
-    if (!entry.deposed || entry.change.actions[0] === 'no-op') continue;
+    if (!entry.deposed || actionOf(entry) === 'no-op') continue;
     // A `removed` block forgets the deposed objects too, and so destroys nothing.
-    const forgets = entry.change.actions[0] === 'forget';
+    const forgets = actionOf(entry) === 'forget';
     const change = changes.get(entry.address) ?? { ...toChange(entry), action: forgets ? 'forget' : 'no-op' };
     if (!forgets) change.deposed.push(entry.deposed);
     changes.set(entry.address, change);
@@ -187,16 +208,23 @@ function mergeByAddress(entries: RawResourceChange[], tainted: Set<string>): Cha
   return [...changes.values()];
 }
 
-function toChange(
-  { address, previous_address, action_reason, change }: RawResourceChange,
-  tainted = false,
-): Change {
+function actionOf({ address, change }: RawResourceChange): Action {
+  const actions = change.actions.join(', ');
+  const action = ACTIONS[actions];
+  if (action === undefined) throw unknownToAzstage(`the action "${actions}" for ${address}`);
+  return action;
+}
+
+function toChange(entry: RawResourceChange, tainted = false): Change {
+  const { address, previous_address, action_reason, change } = entry;
   const { actions, importing } = change;
-  const replaces = actions.length > 1;
+  const action = actionOf(entry);
+  const replaces = action === 'replace';
   return {
     address: addressOf(address),
-    action: replaces ? 'replace' : (actions[0] as Action),
-    createFirst: replaces && actions[0] === 'create',
+    action,
+    createFirst: actions[1] === 'delete',
+    forgetsOld: (replaces && actions.includes('forget')) || undefined,
     deposed: [],
     reason: replaces ? (tainted ? 'replace_because_tainted' : action_reason) : undefined,
     replacePaths: change.replace_paths ?? [],
@@ -212,8 +240,8 @@ export function doesSomething({ action, deposed, movedFrom, importing }: Change)
   return action !== 'no-op' || deposed.length > 0 || movedFrom !== undefined || importing !== undefined;
 }
 
-export function destroys({ action, deposed }: Change): boolean {
-  return action === 'delete' || action === 'replace' || deposed.length > 0;
+export function destroys({ action, forgetsOld, deposed }: Change): boolean {
+  return action === 'delete' || (action === 'replace' && !forgetsOld) || deposed.length > 0;
 }
 
 export function makesSecret({ after, afterSensitive }: Change): boolean {
@@ -222,5 +250,5 @@ export function makesSecret({ after, afterSensitive }: Change): boolean {
 
 /** Whether it calls the provider, and does not merely edit state. */
 export function writes(change: Change): boolean {
-  return change.action === 'create' || change.action === 'update' || destroys(change);
+  return ['create', 'update', 'replace'].includes(change.action) || destroys(change);
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { bodiesIn, expression, parseHcl, withoutIndexes, type Body } from './hcl.js';
+import { bodiesIn, expression, parseHcl, skimVariables, withoutIndexes, type Body } from './hcl.js';
 import { entriesOf, memberOf } from './values.js';
 import { configFilesIn, readIfThere, type Workdir } from './workdir.js';
 
@@ -90,7 +90,9 @@ export class Source {
     if (call === undefined) return name;
     const passed = memberOf((await this.declared(callerPath, 'module')).get(call)?.providers, name);
     const own = await this.provider(path, name);
-    return own && passed === undefined ? name : this.resolveProvider(callerPath, expression(passed) ?? name);
+    if (own && passed === undefined) return name;
+    // In OpenTofu a provider can have `for_each`, and is then passed as `name.alias[each.key]`.
+    return this.resolveProvider(callerPath, expression(passed)?.replace(/\s*\[.*/s, '') ?? name);
   }
 
   async #merged(dir: string, kind: Kind, mention?: RegExp): Promise<Map<string, Body>> {
@@ -114,7 +116,8 @@ export class Source {
     for (const { file, text } of needsAll ? files : mentioning) {
       const parsed = this.#parsed.get(file) ?? parseHcl(file, text);
       this.#parsed.set(file, parsed);
-      blocks.push(...labelled((await parsed)[kind], LABELS[kind]));
+      const body = await (kind === 'variable' ? parsed.catch(() => skimVariables(file, text)) : parsed);
+      blocks.push(...labelled(body[kind], LABELS[kind]));
     }
     return blocks;
   }

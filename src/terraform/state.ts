@@ -19,7 +19,9 @@ export interface State {
 
 /** Before the first apply there is no state, and Terraform prints nothing. */
 export function parseState(text: string): State {
-  return text.trim() === '' ? {} : (parseJson(text) as State);
+  const state = text.trim() === '' ? {} : parseJson(text);
+  if (!isRecord(state)) throw new SyntaxError('The state is not a JSON object');
+  return state;
 }
 
 export function outputsOf({ outputs = {} }: State): Record<string, StreamOutput> {

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { errorDiagnostic, type Diagnostic } from './diagnostic.js';
+import { OUTPUT_INCOMPLETE } from './known-diagnostics.js';
 import type { Exit } from './process.js';
 
 export interface StreamOutput {
@@ -25,6 +26,7 @@ export type Message = {
     provisioner?: string;
     output?: string;
   };
+  changes?: { operation: string };
   outputs?: Record<string, StreamOutput>;
   state?: unknown;
 };
@@ -46,13 +48,19 @@ export interface Outcome {
 export class StreamReader {
   readonly #outcome: Outcome = { errors: [], warnings: [], outputs: {}, planned: false, stderr: '' };
   readonly #stray: string[] = [];
+  #isClosed = false;
+  #hasCutLine = false;
 
   constructor(private readonly onMessage: (message: Message) => void) {}
 
   readonly read = (line: string): void => {
     const outcome = this.#outcome;
     const message = parseMessage(line);
-    if (!message) this.#stray.push(line);
+    // A plan ends with its total, and then its outputs if it has any. An apply always ends with its outputs.
+    this.#isClosed ||= message?.type === 'outputs' || message?.changes?.operation === 'plan';
+    // Half a message may hold half a secret, which no mask would find.
+    if (!message && line.includes('{"@')) this.#hasCutLine = true;
+    else if (!message) this.#stray.push(line);
     else if (message.diagnostic) {
       const diagnostic = harmless(message.diagnostic);
       (diagnostic.severity === 'error' ? outcome.errors : outcome.warnings).push(diagnostic);
@@ -64,10 +72,18 @@ export class StreamReader {
     }
   };
 
+  /** Terraform does not notice when it cannot write its output, so the exit code alone proves nothing. */
   finish(exit: Exit): Outcome {
     const stderr = [...this.#stray, exit.stderr].join('\n').trim();
-    if (exit.code === 0 || this.#outcome.errors.length > 0) return { ...this.#outcome, stderr };
-    return { ...this.#outcome, errors: [exitDiagnostic({ ...exit, stderr })] };
+    const errors = [...this.#outcome.errors];
+    const endedItself = exit.code === 0 || exit.code === 1;
+    // Errors that came before a kill or a crash must not be retried as if the state had been saved.
+    if (!endedItself || (exit.code === 1 && errors.length === 0))
+      errors.push(exitDiagnostic({ ...exit, stderr }));
+    if (endedItself && (this.#hasCutLine || (errors.length === 0 && !this.#isClosed))) {
+      errors.push(errorDiagnostic(OUTPUT_INCOMPLETE, `It exited with code ${exit.code}.`));
+    }
+    return { ...this.#outcome, errors, stderr };
   }
 }
 
@@ -77,7 +93,7 @@ export function exitDiagnostic({ code, signal, stderr }: Exit): Diagnostic {
     .replace(/^[│╷╵] ?/gm, '')
     .trim();
   const error = /^Error: (.*)\n*([^]*)/m.exec(text);
-  if (error?.[1]) return errorDiagnostic(error[1], error[2]);
+  if (error?.[1] && !signal) return errorDiagnostic(error[1], error[2]);
   return errorDiagnostic(
     signal ? `Terraform was killed by ${signal}` : `Terraform exited with code ${code}`,
     text,

@@ -15,6 +15,24 @@ export const TERRAFORM: RuleTable = {
         'Failed to save state\n\nError saving state: write tcp 10.0.0.4:50112->192.0.2.7:443: broken pipe',
     },
     {
+      id: 'terraform-killed',
+      class: 'permanent',
+      final: true,
+      says: /^Terraform (?:was killed by SIG|exited with code (?:11|137)\b)/,
+      advice:
+        'Terraform crashed or was killed, often for lack of memory. The state may still be locked: the next run then prints the id for `terraform force-unlock`. What Terraform had not saved yet may exist outside the state, and then needs an import.',
+      sample: 'Terraform was killed by SIGKILL',
+    },
+    {
+      id: 'terraform-output-lost',
+      class: 'permanent',
+      final: true,
+      says: /^(?:The disk of the temporary folder is full|Terraform's output is incomplete)/,
+      advice:
+        'Terraform writes its output to the temporary folder. Free some space there, or set TMPDIR to a folder on another disk, and run again. The next plan shows what is left to do.',
+      sample: 'The disk of the temporary folder is full',
+    },
+    {
       id: 'terraform-lock-not-released',
       class: 'permanent',
       final: true,

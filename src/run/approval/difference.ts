@@ -33,6 +33,9 @@ export function difference(
   const ours = replacesOurOwn(actual, approved, history);
   if (!ours && !isPartOf(actual, approved, history))
     return `it would be ${what}, not ${VERBS[approved.action]}`;
+  if (actual.action === 'replace' && actual.forgetsOld !== approved.forgetsOld) {
+    return `its old object would be ${actual.forgetsOld ? 'forgotten' : 'destroyed'}, which the approved plan does not show`;
+  }
   if (actual.importing !== undefined && ![approved.importing, history.leftover].includes(actual.importing)) {
     return 'another object would be imported';
   }

@@ -35,6 +35,7 @@ export function whyNotRecoverable({ change, id, accepted, replaceable }: Existin
 export function whyNotReplaceable(change: Change, id: string, state: StateResource[]): string | undefined {
   const foreign = whyForeign(change, id, state);
   if (foreign) return foreign;
-  if (change.action !== 'replace') return 'Terraform would import it without replacing it';
+  if (change.action !== 'replace' || change.forgetsOld)
+    return 'Terraform would import it without replacing it';
   return change.createFirst ? 'create_before_destroy keeps it from being deleted first' : undefined;
 }

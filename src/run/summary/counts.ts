@@ -3,13 +3,13 @@ import type { ChangeView, Counts } from './types.js';
 
 export const NO_COUNTS: Readonly<Counts> = { add: 0, change: 0, destroy: 0, import: 0, forget: 0 };
 
-export function countsOf({ action, deposed, importing }: Change): Counts {
+export function countsOf({ action, forgetsOld, deposed, importing }: Change): Counts {
   return {
     add: Number(action === 'create' || action === 'replace'),
     change: Number(action === 'update'),
-    destroy: Number(action === 'delete' || action === 'replace') + deposed.length,
+    destroy: Number(action === 'delete' || (action === 'replace' && !forgetsOld)) + deposed.length,
     import: Number(importing !== undefined),
-    forget: Number(action === 'forget'),
+    forget: Number(action === 'forget' || (action === 'replace' && forgetsOld === true)),
   };
 }
 
@@ -27,7 +27,8 @@ export function sum(all: Counts[]): Counts {
   return all.reduce((total, counts) => combine(total, counts, (x, y) => x + y), { ...NO_COUNTS });
 }
 
-export function viewOf({ address, action, deposed, importing }: Change): ChangeView {
+export function viewOf({ address, action, forgetsOld, deposed, importing }: Change): ChangeView {
+  if (action === 'replace' && forgetsOld) return { address: address.text, action: 'create' };
   if (action !== 'no-op') return { address: address.text, action };
   if (deposed.length > 0) return { address: address.text, action: 'delete' };
   return { address: address.text, action: importing === undefined ? 'move' : 'import' };
