@@ -5,7 +5,8 @@ import ts from 'typescript-eslint';
 
 /** What each folder of src/ may import. Imports point one way. */
 const layers = {
-  cli: ['report', 'run', 'schedule', 'classify', 'terraform', 'manifest'],
+  cli: ['trace', 'report', 'run', 'schedule', 'classify', 'terraform', 'manifest'],
+  trace: ['report', 'run'],
   report: ['run', 'schedule', 'classify', 'terraform', 'manifest'],
   run: ['recover', 'schedule', 'classify', 'terraform', 'manifest'],
   recover: ['classify', 'terraform'],

@@ -1,12 +1,16 @@
 // `plan`, `apply` and `destroy`: joins the command line, the engine and the reporter.
 import { readFileSync } from 'node:fs';
+import { formatNote } from '../report/diagnostic.js';
 import { checkReportFile, createReporter } from '../report/index.js';
+import { PLAIN } from '../report/style.js';
+import { inert } from '../report/text.js';
 import type { Clock, Host } from '../run/events.js';
 import { run } from '../run/run.js';
 import type { Found } from '../terraform/binary.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { Workdir } from '../terraform/workdir.js';
 import { decodeText } from '../text.js';
+import { startTrace } from '../trace/index.js';
 import { withoutExtraArguments } from './extra-arguments.js';
 import { interruptibly } from './interrupts.js';
 import { staticTokenWarning } from './oidc.js';
@@ -33,14 +37,18 @@ export async function runCommand(
   const launch = { ...withoutExtraArguments(find()), cwd, chdir };
   const workdir = new Workdir(launch);
   const parsed = parseRun(command, args, caller, (file) => readAddresses(workdir.path(file)));
-  const request = { ...launch, ...parsed.request };
   const { view } = parsed;
   for (const file of view.reportFiles) checkReportFile(file);
 
   const { stdout, stderr } = process;
   const reporter = await createReporter({ stdout, stderr, env, dir: workdir.dir, cwd, ...view });
+  const trace = await startTrace(`azstage ${command}`, launch.env, clock);
+  const request = { ...launch, ...parsed.request, env: trace.env };
   const host: Host = {
-    emit: (event) => reporter.emit(event),
+    emit(event) {
+      trace.emit(event);
+      reporter.emit(event);
+    },
     async ask(question, signal) {
       await reporter.pause();
       return ask(question, { stdin: process.stdin, stdout, color: view.color }, signal);
@@ -58,6 +66,14 @@ export async function runCommand(
     if (!reported || summary.result !== 'succeeded') return 1;
     return parsed.detailedExitCode && summary.plan?.hasChanges ? 2 : 0;
   }
+
+  async function closeTrace() {
+    const text = await trace.close();
+    if (text) stderr.write(`${inert(formatNote({ level: 'warning', text }, PLAIN))}\n`);
+  }
   // Through the reporter, or it would tear the live view.
-  return interruptibly(perform, (text) => host.emit({ type: 'stderr', text }));
+  return interruptibly(
+    (signal) => perform(signal).finally(closeTrace),
+    (text) => host.emit({ type: 'stderr', text }),
+  );
 }
