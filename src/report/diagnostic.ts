@@ -70,7 +70,7 @@ export function formatWarning(diagnostic: Diagnostic, style: Style, compact = fa
 
 export function formatNote({ level, text, snippet }: Note, style: Style): string {
   const label = level === 'warning' ? 'Warning:' : 'Note:';
-  const prose = hang(`${label} `, printable(text), style, 2).slice(label.length);
+  const prose = hang('', `${label} ${printable(text)}`, style, 2).slice(label.length);
   const painted = style.paint(['bold', level === 'warning' ? 'yellow' : 'cyan'], label);
   return paragraphs(painted + prose, verbatim(snippet, 4));
 }

@@ -11,7 +11,7 @@ import { formatSummary } from './human/summary.js';
 import { createJsonRenderer } from './json/stream.js';
 import type { Renderer } from './renderer.js';
 import { Sink } from './sink.js';
-import { createStyle, PLAIN } from './style.js';
+import { createStyle, createTerminalStyle, PLAIN } from './style.js';
 
 export { checkReportFile } from './files/index.js';
 
@@ -52,7 +52,7 @@ async function chooseRenderer(
   const { stdout: terminal, json, color, compactWarnings } = options;
   if (json) return createJsonRenderer(sink, page);
   const live = !ci && isWatched(options);
-  const style = createStyle(color, live ? terminal.columns : undefined);
+  const style = live ? await createTerminalStyle(color, terminal.columns) : createStyle(color);
   const progress = live
     ? await (await import('./live/index.js')).createLiveView({ terminal, sink, page, style })
     : createLog(page, style, ci);

@@ -3,6 +3,7 @@ import type { RunEvent } from '../run/events.js';
 import type { Style } from './style.js';
 import { oneLine } from './text.js';
 import { names, plural, seconds, time } from './words/basic.js';
+import { causeWithIds } from './words/retries.js';
 
 export type ProgressEvent = Exclude<
   RunEvent,
@@ -27,15 +28,24 @@ export function verbs(action: string): Verbs {
   return VERBS[action] ?? { doing: 'Applying', done: 'applied', noun: 'Change' };
 }
 
-function resourceText({ phase, action, elapsedMs, id }: EventOf<'resource'>): string {
+/** Terraform's clock also runs while azstage holds a write, so `waitedMs` is told beside it. */
+export function resourceLine(event: EventOf<'resource'>, waitedMs = 0): string {
+  const { address, phase, action, elapsedMs, id } = event;
+  const waited = waitedMs >= 1000 ? `, ${seconds(Math.min(waitedMs, elapsedMs))} of it waiting` : '';
   const { doing, noun } = verbs(action);
   const tag = id ? ` [id=${oneLine(id)}]` : '';
-  return {
+  const text = {
     start: `${doing}...${tag}`,
-    progress: `Still ${doing.toLowerCase()}... [${seconds(elapsedMs)} elapsed]`,
-    complete: `${noun} complete after ${seconds(elapsedMs)}${tag}`,
-    errored: `${noun} errored after ${seconds(elapsedMs)}`,
+    progress: `Still ${doing.toLowerCase()}... [${seconds(elapsedMs)} elapsed${waited}]`,
+    complete: `${noun} complete after ${seconds(elapsedMs)}${waited}${tag}`,
+    errored: `${noun} errored after ${seconds(elapsedMs)}${waited}`,
   }[phase];
+  return `${oneLine(address)}: ${text}`;
+}
+
+/** In place of Terraform's "Still creating...". */
+export function stillWaiting(address: string, waitsFor: string, elapsedMs: number): string {
+  return `${oneLine(address)}: Still waiting for ${oneLine(waitsFor)}... [${seconds(elapsedMs)} elapsed]`;
 }
 
 const GATE_PHASES = { start: 'waiting', probe: 'still waiting', open: 'open', failed: 'failed' };
@@ -57,16 +67,17 @@ export function progressLine(event: ProgressEvent, style: Style): string | undef
     case 'held':
       return `${oneLine(event.address)}: Waiting for ${oneLine(event.waitsFor)}`;
     case 'released':
+      return `${oneLine(event.address)}: Starting after ${time(event.heldMs)} of waiting`;
     case 'pass-end':
       return undefined;
     case 'resource':
-      return `${oneLine(event.address)}: ${resourceText(event)}`;
+      return resourceLine(event);
     case 'provisioner':
       return `${oneLine(event.address)} (${oneLine(event.provisioner)}): ${oneLine(event.line)}`;
     case 'retry': {
       const who = event.address ? `${oneLine(event.address)}: ` : '';
       const news = `Attempt ${event.attempt} failed (${event.class}), retrying in ${time(event.delayMs)}`;
-      return `${who}${style.paint('yellow', news)}: ${oneLine(event.cause)}`;
+      return `${who}${style.paint('yellow', news)}: ${causeWithIds(event)}`;
     }
     case 'wait':
       return `Waiting ${time(event.delayMs)} to retry ${names(event.addresses, 3)}`.trimEnd();

@@ -19,7 +19,15 @@ export async function describeStages(
   const known = await outline(request, signal);
   const effective = effectiveManifest(known);
   if (why !== undefined) return explainPlace(why, known, effective);
+  if (format === 'yaml' && hasNothingToOrder(known, effective)) return NOTHING_TO_ORDER;
   return format === 'yaml' ? asYaml(known, effective) : asMermaid(known, effective);
+}
+
+// A comment, because people send this output to stages.yaml.
+const NOTHING_TO_ORDER = '# This configuration has no stages to order, so it needs no stages.yaml.';
+
+function hasNothingToOrder({ manifest }: Outline, { manifest: { stages } }: Effective): boolean {
+  return stages.length === 0 && !manifest.source;
 }
 
 function managedBlocks({ graph }: Outline): Address[] {
@@ -89,7 +97,7 @@ function explainPlace(text: string, known: Outline, { manifest, reasons, stageOf
     named?.providers.find((it) => it.text === providers.get(address.block));
   const because = entry
     ? `${quote(entry.text)} selects it (${entry.at.file}:${entry.at.line})`
-    : (reasons.get(name ?? '') ?? 'no stage names it');
+    : (reasons.get(name ?? '') ?? 'azstage inferred it');
 
   const users = new Set([...graph.below([address.block])].map((node) => stageOf.get(node)));
   const earlier = manifest.stages.slice(0, stage ? manifest.stages.indexOf(stage) : undefined);
@@ -111,7 +119,11 @@ function explainPlace(text: string, known: Outline, { manifest, reasons, stageOf
       managedBlocks(known).map(({ type }) => type),
     ),
   ].flat();
-  return [`${text} is in stage ${name ?? REST}: ${because}.`, ...facts.map((fact) => `  ${fact}`), ''].join(
-    '\n',
-  );
+  const where =
+    manifest.stages.length === 0
+      ? `${text} is applied with everything else: this configuration has no stages to order.`
+      : name === undefined
+        ? `${text} is in no stage. It is applied as "${REST}": after the stages, or before one with a gate or deferred blocks if it does not depend on that one.`
+        : `${text} is in stage ${name}: ${because}.`;
+  return [where, ...facts.map((fact) => `  ${fact}`), ''].join('\n');
 }

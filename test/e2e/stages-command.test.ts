@@ -30,6 +30,23 @@ test('[core] `stages` prints a manifest that can be committed, a diagram, and wh
   t.false(p.started().some(({ command }) => command === 'plan'));
 });
 
+test('[extra] with nothing to order `stages` says so in one line, which is still a valid manifest', async (t) => {
+  const p = await project(t, { files: { 'main.tf': step('a') } });
+  const { stdout } = await p.azstage('stages');
+  t.regex(stdout, /^# This configuration has no stages to order.*\n?$/);
+  t.regex(
+    (await p.azstage('stages', '--why', 'terraform_data.a')).stdout,
+    /^.* has no stages to order\.\n?$/,
+  );
+  p.write({ 'stages.yaml': stdout });
+  const plan = await p.azstage('plan');
+  t.is(plan.exitCode, 0);
+  t.deepEqual(
+    plan.stdout.match(/.*azstage.*/g)?.map((line) => line.replace(/after \S+ /, '')),
+    ['azstage: plan succeeded (nothing to order)'],
+  );
+});
+
 test('the diagram does not call a stage empty that has other instances of an earlier block', async (t) => {
   const stages = stagesFor(['a', 'b'], {
     a: { targets: ['terraform_data.a[0]'] },

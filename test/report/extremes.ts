@@ -1,7 +1,7 @@
 // Made-up runs at the limits of what a report must hold.
 import type { RunEvent } from '../../src/run/events.js';
 import type { Summary } from '../../src/run/summary/types.js';
-import { counts, failed, failure, resource, simplePlan, span, stage, result } from './samples.js';
+import { counts, failed, failure, resource, retry, simplePlan, span, stage, result } from './samples.js';
 
 /** A failed run with `text` wherever a user or a provider can put some. */
 export function runFullOf(text: string): { events: RunEvent[]; summary: Summary } {
@@ -44,9 +44,11 @@ export function runFullOf(text: string): { events: RunEvent[]; summary: Summary 
     ],
     remaining: [{ address: text, action: 'create', stage: text }],
     notes: [note],
+    retries: [retry({ address: other, stage: text, cause: text, ids: { request: text } })],
     timeline: [
       span('resource', other, 0, 1, { stage: text, ok: false, cause: text }),
       span('backoff', other, 1, 2, { cause: text }),
+      span('lane', other, 2, 2.5, { cause: text }),
       span('resource', other, 2, 3, { action: text }),
     ],
   };
@@ -58,7 +60,10 @@ export function runFullOf(text: string): { events: RunEvent[]; summary: Summary 
     { type: 'gate', phase: 'open', stage: text, gate: text, detail: text },
     { ...resource('complete', text, text), id: text },
     { type: 'provisioner', address: text, provisioner: text, line: text },
-    { type: 'retry', address: text, class: 'server', cause: text, attempt: 1, delayMs: 1 },
+    { type: 'retry', ...retry({ address: text, cause: text, ids: { request: text } }) },
+    { type: 'held', address: text, kind: 'lane', waitsFor: text },
+    resource('progress', text, text),
+    { type: 'released', address: text, heldMs: 1 },
     { type: 'warning', diagnostic: { ...diagnostic, severity: 'warning' } },
     { type: 'note', note },
     { type: 'stderr', text },

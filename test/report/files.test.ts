@@ -25,6 +25,7 @@ const early: Summary = {
   plan: undefined,
   stages: [],
   remaining: [],
+  retries: [],
   timeline: [],
 };
 
@@ -132,7 +133,7 @@ test('JUnit: a suite for each stage, and a case for each change', (t) => {
     elements.slice(1).map(({ name, attributes }) => attributes.name ?? name),
     [
       ...['workspace', sample.WORKSPACE],
-      ...['links', sample.UI, 'system-out', sample.AUTH, 'failure', 'system-out'],
+      ...['links', sample.UI, 'system-out', sample.AUTH, 'failure'],
       ...['objects', sample.POOL, 'skipped'],
     ],
   );

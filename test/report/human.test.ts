@@ -1,6 +1,8 @@
 import { Writable } from 'node:stream';
 import test from 'ava';
 import fc from 'fast-check';
+import { nextDelay } from '../../src/classify/backoff.js';
+import { classify } from '../../src/classify/classify.js';
 import type { RunEvent } from '../../src/run/events.js';
 import type { PlanView, Summary } from '../../src/run/summary/types.js';
 import { endingIn, report } from './capture.js';
@@ -15,10 +17,10 @@ const showPlan = async (view: PlanView, first = true, color = false) =>
 const totals = (text: string) =>
   text.match(/Plan: (\d+ to import, )?\d+ to add, \d+ to change, \d+ to destroy.*/g) ?? [];
 
-test('a staged plan shows stages, lanes, passes, the diff, one total, and its warnings last', async (t) => {
+test('a staged plan shows stages, lanes, the diff, one total, and its warnings last', async (t) => {
   t.is(
     await showPlan(sample.stagedPlan),
-    `azstage will apply 3 stages:
+    `azstage will apply 3 stages in this order:
 
   1. workspace: 1 to add
      + azurerm_databricks_workspace.this
@@ -28,19 +30,13 @@ test('a staged plan shows stages, lanes, passes, the diff, one total, and its wa
      + azurerm_private_endpoint.link["auth"]
   3. objects: 1 deferred
      after: workspace, links
-     inferred: its provider is configured from the workspace
-     gate: https://lake.example/login.html
+     waits for its gate: https://lake.example/login.html
      ? databricks_instance_pool.small
-       deferred: the host of its provider is not known yet
+       deferred (planned later): the host of its provider is not known yet
 
-Lanes (one change at a time in each):
-  workspace on lake: azurerm_private_endpoint.link["ui"], azurerm_private_endpoint.link["auth"]
-     it takes one write at a time
-
-Passes:
-  1. workspace: 1 change
-  2. links: 2 changes, 1 at a time
-     two changes share the workspace
+These changes share a lane, so they take turns:
+  workspace: it takes one write at a time
+     lake: azurerm_private_endpoint.link["ui"], azurerm_private_endpoint.link["auth"]
 
 Terraform will perform the following actions:
 
@@ -71,6 +67,70 @@ test('a run that needs no staging names no stage or pass before its summary', as
   ]);
   t.true(stdout.startsWith('Terraform will perform'));
   t.true(stdout.endsWith(`0 to destroy.\n\n${sample.WORKSPACE}: Creation complete after 3s [id=/x/y]\n`));
+});
+
+for (const name of ['rest', 'destroy', 'network']) {
+  test(`with only the stage ${name}, a plan is Terraform's and two lines`, async (t) => {
+    const view = sample.simplePlan({ stages: [sample.stage(name, [sample.WORKSPACE])] });
+    const summary = { ...sample.planned, plan: view, savedPlan: undefined, retries: [] };
+    const { stdout } = await report(endingIn(summary, [{ type: 'plan', view, first: true }]));
+    t.regex(
+      stdout,
+      /^Terraform will perform[^]*0 to destroy\.\n\nazstage: plan succeeded after 5s \(nothing to order\)\n.*\n$/,
+    );
+  });
+}
+
+test('stages are shown in the order in which they run, the early part of rest too', async (t) => {
+  const [early, late] = [sample.stage('rest', ['a.early']), sample.stage('rest', ['a.late'])];
+  const source = sample.stage('source', ['a.source'], { inferred: 'a provider is configured from it' });
+  const gated = sample.stage('gated', ['a.gated'], { gates: ['command ping'] });
+  const steps = [[source, early], [gated], [late]].map((stages) => ({ stages, reasons: [] }));
+  const stages = [source, sample.stage('rest', ['a.early', 'a.late']), gated];
+  t.is(
+    (await showPlan(sample.simplePlan({ stages, steps, diff: '' }), false)).split('\n\n')[1],
+    `  1. source: 1 to add
+     why: a provider is configured from it
+     + a.source
+     together with rest: 1 to add
+     why: no other stage holds these
+     + a.early
+  2. gated: 1 to add
+     waits for its gate: command ping
+     + a.gated
+  3. rest: 1 to add
+     + a.late
+`,
+  );
+});
+
+test('a reason is given once, however many steps or parents it holds for', async (t) => {
+  const eleven = Array.from({ length: 11 }, (_, index) => `a.b[${index}]`);
+  const text = await showPlan(
+    sample.simplePlan({
+      steps: eleven.map((address) => ({ stages: [sample.stage('rest', [address])], reasons: ['too long'] })),
+      lanes: eleven.map((parent) => ({ name: 'net', reason: 'one write', parent, addresses: ['x', 'y'] })),
+    }),
+  );
+  t.deepEqual(text.match(/too long|one write/g), ['too long', 'one write']);
+  t.regex(text, /11\. rest: 1 to add\n +\+ a\.b\[10\]/);
+});
+
+test('why an error was not tried again is said once, and does not contradict the advice', async (t) => {
+  const ending = async (message: string, attempts: number) => {
+    const verdict = classify({ severity: 'error', summary: message, detail: '' });
+    const next = nextDelay([verdict], { attempts, elapsedMs: 0 }, { attempts: 4 }, () => 0);
+    const failure = sample.failure({ ...verdict, attempts, gaveUp: 'giveUp' in next ? next.giveUp : '' });
+    const { stderr } = await report(endingIn({ ...sample.failed, failures: [failure] }));
+    return /(Gave up|Not retried): +(.*)/.exec(stderr)?.slice(1);
+  };
+  t.deepEqual(await ending('Code="AnotherOperationInProgress"', 4), ['Gave up', '4 attempts used']);
+  t.is(await ending('the moon is made of cheese', 1), undefined);
+});
+
+test('a run of a saved plan does not claim to have had no var-files', async (t) => {
+  const { stdout } = await report(endingIn({ ...sample.succeeded, varFiles: [], planFile: 'tf.plan' }));
+  t.regex(stdout, /Workspace: default; Variables: as saved in tf\.plan; Terraform/);
 });
 
 test('only the first plan has a total, in the wording of its kind', async (t) => {
@@ -104,7 +164,7 @@ test("10,000 changes take a few screens, apart from Terraform's diff", async (t)
   const view = { ...summary.plan!, diff: '' };
   const { stdout } = await report(endingIn(summary, [{ type: 'plan', view, first: true }]));
   t.true(stdout.split('\n').length < 250);
-  t.regex(stdout, /and 9992 more/);
+  t.regex(stdout, /\+ terraform_data\.many \(10000 instances\)/);
   t.regex(stdout, /Not applied \(10000\)/);
 });
 
@@ -128,6 +188,13 @@ azstage: apply succeeded after 1m40s
   workspace  applied  1 added         1      30s        -
   links      applied  2 added         2      37s       5s
   objects    applied  1 added         1      13s      10s
+
+What azstage did:
+  Got through 1 error by retrying, with 5s of backoff.
+    azurerm_private_endpoint.link["ui"] (1 failed attempt)
+      ${sample.CONFLICT} (request id req-0)
+  Waited 10s at 1 gate.
+  Spent 1m17s applying, 8s making 2 plans, 15s only waiting.
 `,
   );
 });
@@ -183,7 +250,7 @@ const ENDINGS: [Partial<Summary>, string][] = [
   [{ result: 'interrupted' }, 'azstage: apply interrupted after 1m40s\n'],
   [
     sample.planned,
-    'Saved the plan to: tf.plan\n\nazstage: plan succeeded after 5s (3 stages, 2 passes, 1 block deferred)\n',
+    'Saved the plan to: tf.plan\n\nazstage: plan succeeded after 5s (3 stages, 1 block deferred)\n',
   ],
 ];
 

@@ -50,7 +50,7 @@ test('stages and running resources are shown below the plan, and leave nothing b
     screen,
     /↻ .*\["ui"\] +contention: attempt 2 in 5s[^]*Warning: Deprecated[^]*✔ .*\["ui"\] +created in 3s/,
   );
-  t.regex(screen, /objects +applied.*$/);
+  t.regex(screen, /objects +applied[^]*only waiting\.$/);
 });
 
 test('the view goes for a prompt, and comes back at the next event', async (t) => {
@@ -94,7 +94,7 @@ test('a retry counts down, and a gate says what it sees', (t) => {
   const events: ProgressEvent[] = [
     { type: 'stage-start', stage: 'links' },
     sample.resource('errored', sample.UI, 'links'),
-    { type: 'retry', address: sample.UI, class: 'contention', cause: '', attempt: 1, delayMs: 5000 },
+    { type: 'retry', ...sample.retry() },
     { type: 'stage-start', stage: 'objects' },
     { type: 'gate', phase: 'probe', stage: 'objects', gate: 'lake', detail: 'status 503' },
   ];
@@ -106,6 +106,38 @@ test('a retry counts down, and a gate says what it sees', (t) => {
     'gate: status 503  1s',
   ]);
   t.is(frame(sample.stagedPlan, events, 6000)[2], `${sample.UI}  attempt 2 is next`);
+});
+
+test('a held write says what it waits for, and a retry in place counts down and then goes on', (t) => {
+  const events: ProgressEvent[] = [
+    { type: 'stage-start', stage: 'links' },
+    sample.resource('start', sample.AUTH, 'links'),
+    { type: 'held', address: sample.AUTH, kind: 'lane', waitsFor: `${sample.UI} (lane workspace)` },
+    sample.resource('start', sample.UI, 'links'),
+    { type: 'retry', ...sample.retry({ inPlace: true }) },
+  ];
+  const [retrying, held = ''] = frame(sample.stagedPlan, events, 1500).slice(2);
+  t.is(retrying, `${sample.UI}  attempt 2 in 4s`);
+  t.regex(held, /^azurerm_.*\["auth"\] {2}waits for .*link\["ui"\]$/);
+  t.true(held.length <= 74);
+  t.is(frame(sample.stagedPlan, events, 7000)[2], `${sample.UI}  creating 2s`);
+});
+
+test('a long queue is counted, and does not hide the write that it waits for', (t) => {
+  const queue = Array.from({ length: 300 }, (_, index): ProgressEvent[] => [
+    sample.resource('start', `a.b[${index}]`, 'rest'),
+    { type: 'held', address: `a.b[${index}]`, kind: 'lane', waitsFor: 'a.head' },
+  ]).flat();
+  const events = [
+    { type: 'stage-start', stage: 'rest' } as const,
+    ...queue,
+    sample.resource('start', 'a.head', 'rest'),
+  ];
+  const rows = frame(sample.simplePlan(), events, 0);
+  t.deepEqual(
+    [rows[1], rows[2], rows.at(-1)],
+    ['a.head  creating 0s', 'a.b[0]  waits for a.head', '286 more waiting'],
+  );
 });
 
 test('a replacement is finished by its create, not by its delete', (t) => {

@@ -4,6 +4,7 @@ import type {
   Counts,
   Failure,
   PlanView,
+  Retry,
   Span,
   StageResult,
   StageView,
@@ -114,6 +115,12 @@ export function failure(more: Partial<Failure> = {}): Failure {
   };
 }
 
+export function retry(more: Partial<Retry> = {}): Retry {
+  const ids = { request: 'req-0' };
+  const when = { attempt: 1, delayMs: 5000, inPlace: false };
+  return { address: UI, stage: 'links', class: 'contention', cause: CONFLICT, ids, ...when, ...more };
+}
+
 export function result(
   name: string,
   add: number,
@@ -159,10 +166,11 @@ export const succeeded: Summary = {
     result('objects', 1, 13_000, { waitingMs: 10_000 }),
   ],
   failures: [],
+  retries: [retry()],
   remaining: [],
   notes: [],
   timeline: [
-    span('plan', 'survey', 0, 5),
+    span('plan', 'Planning', 0, 5),
     span('resource', WORKSPACE, 5, 35, { stage: 'workspace', action: 'create' }),
     span('resource', UI, 35, 40, { stage: 'links', action: 'create', ok: false, cause: CONFLICT }),
     span('resource', AUTH, 40, 55, { stage: 'links', action: 'create' }),
@@ -242,7 +250,7 @@ export const events: RunEvent[] = [
   resource('errored', UI, 'links'),
   { type: 'pass-end', number: 1, ok: false },
   { type: 'stage-end', stage: 'workspace', ok: true },
-  { type: 'retry', address: UI, class: 'contention', cause: CONFLICT, attempt: 1, delayMs: 5000 },
+  { type: 'retry', ...retry() },
   { type: 'wait', delayMs: 5000, addresses: [UI], stages: ['links'] },
   {
     type: 'warning',

@@ -1,7 +1,7 @@
 import test from 'ava';
 import fc from 'fast-check';
 import { formatUserError, formatUserErrorAsJson } from '../../src/report/diagnostic.js';
-import { hang, PLAIN } from '../../src/report/style.js';
+import { createTerminalStyle, hang, PLAIN } from '../../src/report/style.js';
 import { clip, inert, inertInColour, inertJson } from '../../src/report/text.js';
 import { commandsIn, CONTROL, hostileText, SEEDED } from './hostile.js';
 
@@ -44,12 +44,13 @@ test('clipping never leaves half a character', (t) => {
   t.is(clip('abcd', 4), 'abcd');
 });
 
-test('prose wraps between words on a terminal, and not in a log', (t) => {
+test('prose wraps between words on a terminal, and not in a log', async (t) => {
   const text = 'one two three a-very-long-identifier four';
   t.is(
-    hang('Id: ', text, { ...PLAIN, width: 14 }),
+    hang('Id: ', text, await createTerminalStyle(false, 14)),
     'Id: one two\n    three\n    a-very-long-identifier\n    four',
   );
+  t.is(hang('', 'a\n  one two', await createTerminalStyle(false, 8)), 'a\n  one\n  two');
   t.is(hang('Id: ', text, PLAIN), `Id: ${text}`);
 });
 

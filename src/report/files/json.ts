@@ -1,5 +1,6 @@
 import type { Summary } from '../../run/summary/types.js';
 import { printable } from '../text.js';
+import { effortOf } from '../words/effort.js';
 
 /** Goes up only when a reader of older reports would be misled. Fields may be added without that. */
 export const FORMAT_VERSION = 1;
@@ -10,5 +11,5 @@ export function render(summary: Summary): string {
   const plain = JSON.parse(JSON.stringify(run), (_, value: unknown) =>
     typeof value === 'string' ? printable(value) : value,
   ) as object;
-  return `${JSON.stringify({ format_version: FORMAT_VERSION, ...plain, outputs }, undefined, 2)}\n`;
+  return `${JSON.stringify({ format_version: FORMAT_VERSION, ...plain, effort: effortOf(summary), outputs }, undefined, 2)}\n`;
 }

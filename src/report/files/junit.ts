@@ -4,7 +4,10 @@ import { formatFailure } from '../diagnostic.js';
 import { groupBy } from '../../schedule/work.js';
 import { PLAIN } from '../style.js';
 import { oneLine } from '../text.js';
+import { names, time } from '../words/basic.js';
+import { effortSentences, heldWrites } from '../words/effort.js';
 import { subject } from '../words/failure.js';
+import { attemptText, retried } from '../words/retries.js';
 import { outcome } from '../words/run.js';
 import { type Markup, markup } from './markup.js';
 
@@ -13,6 +16,8 @@ interface Case {
   name: string;
   spans: Span[];
   failures: Failure[];
+  /** Its retries and waits. */
+  log: string[];
   skipped?: string;
   /** The run did not succeed, and no failure says why. */
   error?: string;
@@ -24,7 +29,7 @@ function casesOf(summary: Summary): Case[] {
   const { command, result, plan, timeline, failures, remaining } = summary;
   const cases = new Map<string, Case>();
   const caseOf = (name: string, suite = RUN_SUITE): Case => {
-    const found = cases.get(name) ?? { suite, name, spans: [], failures: [] };
+    const found = cases.get(name) ?? { suite, name, spans: [], failures: [], log: [] };
     cases.set(name, found);
     return found;
   };
@@ -41,6 +46,11 @@ function casesOf(summary: Summary): Case[] {
     for (const { address, stage } of remaining) caseOf(address, stage).skipped = 'Not applied';
   for (const failure of failures)
     caseOf(failure.address ?? subject(failure), failure.stage).failures.push(failure);
+  for (const { label, attempts } of retried(summary))
+    caseOf(label, attempts[0]?.stage).log.push(...attempts.map(attemptText));
+  for (const { address, ms, causes } of heldWrites(summary))
+    caseOf(address).log.push(`Waited ${time(ms)} for ${names(causes)}`);
+  cases.get(command)?.log.push(...effortSentences(summary));
   return [...cases.values()];
 }
 
@@ -58,10 +68,7 @@ function verdict({ failures, skipped, error }: Case): Markup | undefined {
 }
 
 function testCase(test: Case): Markup {
-  const setbacks = test.spans.flatMap(({ ok, cause }) =>
-    ok || !cause ? [] : `Failed attempt: ${oneLine(cause)}`,
-  );
-  const log = setbacks.length > 0 && markup`<system-out>${setbacks.join('\n')}</system-out>`;
+  const log = test.log.length > 0 && markup`<system-out>${test.log.join('\n')}</system-out>`;
   const identity = markup`classname="${oneLine(test.suite)}" name="${oneLine(test.name)}"`;
   return markup`    <testcase ${identity} time="${inSeconds(spent(test))}">${verdict(test)}${log}</testcase>\n`;
 }

@@ -1,12 +1,23 @@
 // A pull request comment, and the job summary.
 import type { Failure, Note, PlanView, Summary } from '../../run/summary/types.js';
+import { groupBy } from '../../schedule/work.js';
 import { fullText } from '../diagnostic.js';
-import { inert, paragraphs } from '../text.js';
-import { bounded, plural } from '../words/basic.js';
+import { indent, inert, lines, paragraphs } from '../text.js';
+import { bounded, time } from '../words/basic.js';
+import { effortSentences, heldWrites } from '../words/effort.js';
 import { facts, place, subject } from '../words/failure.js';
-import { diffOf, isStaged, passText, stageFacts, stageSize, SYMBOLS } from '../words/plan.js';
-import { hasRun, headline, notesOf, setting, STAGE_COLUMNS, stageCells, verdict } from '../words/run.js';
-import { recoveries } from './history.js';
+import { diffOf, hasOrder, orderOf, stageSize, SYMBOLS } from '../words/plan.js';
+import { attemptText, retried, type Retried } from '../words/retries.js';
+import {
+  hasRun,
+  hasStageTable,
+  headline,
+  notesOf,
+  setting,
+  STAGE_COLUMNS,
+  stageCells,
+  verdict,
+} from '../words/run.js';
 import { code, details, fence, list, prose, table } from './markdown-syntax.js';
 
 /** GitHub takes 65,536 characters; the rest is for what the caller adds. */
@@ -40,36 +51,57 @@ function noteBlock({ level, text, snippet }: Note): string {
   return paragraphs(`> ${label} ${prose(text)}`, snippet && fence(snippet, TEXT_LIMIT));
 }
 
-function scheduleBlocks({ stages, passes, lanes }: PlanView): string[] {
-  const rows = stages.map((stage) => [stage.name, stageSize(stage), stageFacts(stage).join('; ')]);
-  const deferred = stages.flatMap((stage) => stage.deferred);
+function planBlocks(plan: PlanView): string[] {
+  const rows = orderOf(plan).map(({ number, stage, facts }) => {
+    return [`${number}`, stage.name, stageSize(stage), facts.join('; ')];
+  });
+  const deferred = groupBy(
+    plan.stages.flatMap((stage) => stage.deferred),
+    ({ reason }) => reason,
+  );
   return [
-    table(['Stage', 'Changes', 'Notes'], rows),
+    hasOrder(plan) ? table(['Order', 'Stage', 'Changes', 'Notes'], rows) : '',
+    listUnder('Deferred, so not in this plan', [...deferred], ([reason, blocks]) => {
+      return `${bounded(blocks, ROWS_SHOWN, ({ block }) => code(block)).join(', ')}: ${prose(reason)}`;
+    }),
     listUnder(
-      'Deferred, so not in this plan',
-      deferred,
-      ({ block, reason }) => `${code(block)}: ${prose(reason)}`,
+      'Lanes, whose changes take turns',
+      [...groupBy(plan.lanes, ({ name }) => name)],
+      ([name, lanes]) => {
+        const addresses = lanes.flatMap((lane) => lane.addresses);
+        return `${prose(name)} (${prose(lanes[0]?.reason ?? '')}): ${bounded(addresses, 4, code).join(', ')}`;
+      },
     ),
-    details(
-      lanes.length > 0 ? 'Passes and lanes' : 'Passes',
-      paragraphs(
-        listUnder('Passes', passes, (pass) => prose([passText(pass), ...pass.reasons].join('; '))),
-        listUnder('Lanes', lanes, ({ name, reason, addresses }) => {
-          return `${prose(name)} (${prose(reason)}): ${bounded(addresses, 4, code).join(', ')}`;
-        }),
-      ),
+  ];
+}
+
+function retryBlocks(summary: Summary): string[] {
+  const all = retried(summary);
+  const entry = ({ label, attempts }: Retried) =>
+    lines(code(label), indent(list(bounded(attempts, 4, (attempt) => code(attemptText(attempt))))));
+  return [
+    listUnder(
+      'Recovered by retrying',
+      all.filter((it) => it.recovered),
+      entry,
+    ),
+    listUnder(
+      'Retried without success',
+      all.filter((it) => !it.recovered),
+      entry,
     ),
   ];
 }
 
 function runBlocks(summary: Summary): string[] {
+  const held = listUnder('Longest first', heldWrites(summary), ({ address, ms, causes }) => {
+    return `${code(address)} waited ${time(ms)} for ${bounded(causes, 2, code).join(', ')}`;
+  });
   return [
-    listUnder('Recovered by retrying', recoveries(summary), ({ label, setbacks, causes }) => {
-      return `${code(label)}, after ${plural(setbacks, 'failed attempt')}: ${bounded(causes, 2, code).join(', ')}`;
-    }),
     listUnder('Not applied', summary.remaining, ({ action, address, stage }) => {
       return `${code(`${SYMBOLS[action]} ${address}`)} (${prose(stage)})`;
     }),
+    held && details('Changes that waited', held),
   ];
 }
 
@@ -82,10 +114,17 @@ function blocksOf(summary: Summary): string[] {
     `### ${ICONS[result]} azstage: ${verdict(summary)}`,
     headline(summary) && `**${headline(summary)}**`,
     about.join(' · '),
-    ran && stages.length > 0 ? table(STAGE_COLUMNS, stages.map(stageCells)) : '',
+    hasStageTable(summary)
+      ? table(
+          STAGE_COLUMNS,
+          stages.map((stage) => stageCells(stage, summary)),
+        )
+      : '',
     ...bounded(failures, 10, failureBlock),
     ...bounded(notesOf(summary), ROWS_SHOWN, noteBlock),
-    ...(ran ? runBlocks(summary) : plan?.stages.length && isStaged(plan) ? scheduleBlocks(plan) : []),
+    listUnder('What azstage did', effortSentences(summary), prose),
+    ...retryBlocks(summary),
+    ...(ran ? runBlocks(summary) : plan ? planBlocks(plan) : []),
   ];
 }
 

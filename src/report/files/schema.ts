@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { ERROR_CLASSES } from '../../manifest/types.js';
 import type { Summary } from '../../run/summary/types.js';
+import type { Effort } from '../words/effort.js';
 import { FORMAT_VERSION } from './json.js';
 
 const text = z.string();
@@ -42,6 +43,12 @@ const plannedStage = z.object({
 
 const plan = z.object({
   stages: z.array(plannedStage).describe('In the order they start. Stages without work are left out.'),
+  steps: z
+    .array(z.object({ stages: z.array(plannedStage), parallelism: count.optional(), reasons: texts }))
+    .optional()
+    .describe(
+      'What runs together, in order. A stage can be in several steps, each with a part of its changes.',
+    ),
   passes: z.array(z.object({ stages: texts, size: count, parallelism: count.optional(), reasons: texts })),
   lanes: z.array(z.object({ name: text, reason: text, parent: text.optional(), addresses: texts })),
   notes,
@@ -113,7 +120,8 @@ const summary = z.object({
   result: z.enum(['succeeded', 'failed', 'interrupted', 'declined']),
   tool: z.object({ name: z.enum(['Terraform', 'OpenTofu']), version: text }).optional(),
   workspace: text,
-  varFiles: texts,
+  varFiles: texts.describe('Empty for a saved plan, which holds the values themselves.'),
+  planFile: text.optional().describe('The saved plan that was applied.'),
   startedAt: text.describe('ISO 8601.'),
   durationMs: ms,
   plan: plan.optional().describe('The first plan shown.'),
@@ -131,14 +139,36 @@ const summary = z.object({
   outputs: z.record(text, output),
 });
 
+const wait = z.object({
+  count: count.describe('How many resources or gates waited.'),
+  ms: ms.describe('Milliseconds in which at least one of them waited.'),
+});
+
+const effort = z.object({
+  errorsRecovered: count.describe('Failed attempts of what succeeded in the end.'),
+  waits: z.object({ backoff: wait, lane: wait, order: wait, throttling: wait, gate: wait }),
+  plans: count,
+  planningMs: ms,
+  applyingMs: ms,
+  onlyWaitingMs: ms,
+  otherMs: ms,
+});
+
 /** With no optional fields left, two types that are assignable to each other have the same fields. */
 type Whole<T> = T extends object ? { [Key in keyof T]-?: Whole<T[Key]> } : T;
 type Same<A, B> = [A, Whole<A>, B, Whole<B>] extends [B, Whole<B>, A, Whole<A>] ? true : false;
 
 // Fails to compile when `Summary` and this schema differ.
 true satisfies Same<z.infer<typeof summary>, Summary>;
+true satisfies Same<z.infer<typeof effort>, Effort>;
 
-export const reportSchema = z.object({ format_version: z.literal(FORMAT_VERSION), ...summary.shape }).meta({
-  title: 'azstage report',
-  description: 'What `azstage --report FILE.json` writes. Fields may be added.',
-});
+export const reportSchema = z
+  .object({
+    format_version: z.literal(FORMAT_VERSION),
+    ...summary.shape,
+    effort: effort.optional().describe('What azstage did for the run, and where the time went.'),
+  })
+  .meta({
+    title: 'azstage report',
+    description: 'What `azstage --report FILE.json` writes. Fields may be added.',
+  });

@@ -1,10 +1,10 @@
 import type { CiSystem } from '../ci/systems.js';
-import { progressLine } from '../progress.js';
 import type { Style } from '../style.js';
 import { inert } from '../text.js';
 import { stagesTitle } from '../words/basic.js';
-import { isStaged } from '../words/plan.js';
+import { hasOrder } from '../words/plan.js';
 import type { Progress } from './index.js';
+import { createNarrator } from './narrator.js';
 import type { Page } from './page.js';
 
 /**
@@ -12,6 +12,7 @@ import type { Page } from './page.js';
  * lines are mixed, and folds can neither nest nor overlap.
  */
 export function createLog(page: Page, style: Style, ci?: CiSystem): Progress {
+  const narrate = createNarrator(style);
   const active = new Set<string>();
   /** False while the run is one that plain Terraform would make just so; stages and passes go unnamed then. */
   let staged = false;
@@ -39,7 +40,7 @@ export function createLog(page: Page, style: Style, ci?: CiSystem): Progress {
 
   return {
     expect(plan) {
-      staged ||= isStaged(plan);
+      staged ||= hasOrder(plan);
     },
     show(event) {
       if (event.type === 'stage-start') {
@@ -47,7 +48,7 @@ export function createLog(page: Page, style: Style, ci?: CiSystem): Progress {
         active.add(event.stage);
         return;
       }
-      const line = progressLine(event, style);
+      const line = narrate(event, performance.now());
       if (event.type === 'stage-end') {
         closeFold();
         active.delete(event.stage);

@@ -1,11 +1,12 @@
-import type { ChangeView, LaneView, PassView, PlanView, StageView } from '../../run/summary/types.js';
+import type { ChangeView, LaneView, PlanView, StageView } from '../../run/summary/types.js';
 import { formatNote } from '../diagnostic.js';
 import type { EventOf } from '../progress.js';
 import { groupBy } from '../../schedule/work.js';
+import { withoutKeys } from '../../terraform/address.js';
 import { type Colour, hang, type Style } from '../style.js';
 import { indent, lines, oneLine, paragraphs } from '../text.js';
 import { bounded, names, plural } from '../words/basic.js';
-import { diffOf, isStaged, passText, stageFacts, stageSize, SYMBOLS } from '../words/plan.js';
+import { diffOf, hasOrder, orderOf, type OrderEntry, stageSize, SYMBOLS } from '../words/plan.js';
 import { hasTotal, planTotal } from '../words/totals.js';
 
 // Terraform's diff below lists every change, so these lists only have to show the shape.
@@ -25,13 +26,28 @@ export function changeLine(action: keyof typeof SYMBOLS, address: string, style:
   return `${style.paint(colour, SYMBOLS[action])} ${oneLine(address)}`;
 }
 
+/** In a long list, the instances of one block share a line. */
+function changeLines({ changes }: StageView, style: Style): string[] {
+  const key = ({ action, address }: ChangeView) =>
+    `${action} ${changes.length > CHANGES_SHOWN ? withoutKeys(address) : address}`;
+  const blocks = [...groupBy(changes, key).values()];
+  const shown = blocks.length > CHANGES_SHOWN + 1 ? blocks.slice(0, CHANGES_SHOWN) : blocks;
+  const others = changes.length - shown.flat().length;
+  const rows = shown.flatMap(({ 0: first, length }) => {
+    if (!first) return [];
+    const what = length > 1 ? `${withoutKeys(first.address)} (${length} instances)` : first.address;
+    return changeLine(first.action, what, style);
+  });
+  return others > 0 ? [...rows, `and ${others} more`] : rows;
+}
+
 /** Blocks that wait for the same thing say so once. */
 function deferredLines({ deferred }: StageView, style: Style): string[] {
   const byReason = groupBy(deferred, ({ reason }) => reason);
   return bounded([...byReason], ROWS_SHOWN, ([reason, blocks]) =>
     lines(
       ...bounded(blocks, ROWS_SHOWN, ({ block }) => changeLine('deferred', block, style)),
-      style.paint('dim', hang('  deferred: ', oneLine(reason), narrower(style), 4)),
+      style.paint('dim', hang('  ', `deferred (planned later): ${oneLine(reason)}`, narrower(style), 4)),
     ),
   );
 }
@@ -39,54 +55,46 @@ function deferredLines({ deferred }: StageView, style: Style): string[] {
 const MARGIN = 5;
 const narrower = (style: Style): Style => ({ ...style, width: style.width && style.width - MARGIN });
 
-function stageBlock(stage: StageView, number: number, style: Style): string {
+function stageBlock({ number, joins, stage, facts }: OrderEntry, style: Style): string {
   const body = lines(
-    ...stageFacts(stage).map((fact) => style.paint('dim', hang('', fact, narrower(style), 2))),
-    ...bounded(stage.changes, CHANGES_SHOWN, ({ action, address }) => changeLine(action, address, style)),
+    ...facts.map((fact) => style.paint('dim', hang('', fact, narrower(style), 2))),
+    ...changeLines(stage, style),
     ...deferredLines(stage, style),
   );
-  const title = `${`${number}.`.padStart(MARGIN - 1)} ${style.paint('bold', oneLine(stage.name))}`;
-  return lines(`${title}: ${stageSize(stage)}`, indent(body, MARGIN));
-}
-
-function passBlock(pass: PassView, number: number, style: Style): string {
-  const margin = ' '.repeat(MARGIN);
+  const lead = joins ? `${' '.repeat(MARGIN)}together with ` : `${number}. `.padStart(MARGIN);
   return lines(
-    hang(`${`${number}.`.padStart(MARGIN - 1)} `, passText(pass), style),
-    ...bounded(pass.reasons, 3, oneLine).map((reason) => style.paint('dim', hang(margin, reason, style))),
+    `${lead}${style.paint('bold', oneLine(stage.name))}: ${stageSize(stage)}`,
+    indent(body, MARGIN),
   );
 }
 
-function laneBlock({ name, parent, addresses, reason }: LaneView, style: Style): string {
-  // An Azure id is long, and its last part is the name that people know.
-  const on = parent ? ` on ${oneLine(parent.slice(parent.lastIndexOf('/') + 1))}` : '';
+/** One lane can have many parents, but has one reason. */
+function laneBlock(name: string, lanes: LaneView[], style: Style): string {
+  const parentLine = ({ parent, addresses }: LaneView) => {
+    // An Azure id is long, and its last part is the name that people know.
+    const on = parent ? `${oneLine(parent.slice(parent.lastIndexOf('/') + 1))}: ` : '';
+    return hang('', on + names(addresses, 3), narrower(style), 2);
+  };
   return lines(
-    hang('  ', `${oneLine(name)}${on}: ${names(addresses, 4)}`, style, MARGIN),
-    style.paint('dim', hang(' '.repeat(MARGIN), oneLine(reason), style)),
+    hang('  ', `${oneLine(name)}: ${oneLine(lanes[0]?.reason ?? '')}`, style, MARGIN),
+    style.paint('dim', indent(lines(...bounded(lanes, 4, parentLine)), MARGIN)),
   );
 }
 
-function numbered<T>(items: T[], limit: number, show: (item: T, number: number) => string): string[] {
-  return bounded([...items.entries()], limit, ([index, item]) => show(item, index + 1));
-}
-
-function schedule({ stages, passes, lanes }: PlanView, first: boolean, style: Style): string {
-  const heading = (text: string) => style.paint('bold', text);
-  // A pass for each stage, in order, is what the list of stages already says.
-  const passesAreNews = passes.some(
-    (pass, index) =>
-      pass.reasons.length > 0 || pass.parallelism !== undefined || pass.stages.join() !== stages[index]?.name,
-  );
+function order(view: PlanView, first: boolean, style: Style): string {
+  const { length } = view.stages;
+  const heading = `azstage ${first ? '' : 'has planned again, and '}will apply ${plural(length, 'stage')}`;
   return paragraphs(
-    heading(`azstage ${first ? '' : 'has planned again, and '}will apply ${plural(stages.length, 'stage')}:`),
-    lines(...numbered(stages, STAGES_SHOWN, (stage, number) => stageBlock(stage, number, style))),
-    lanes.length > 0 &&
-      lines(
-        heading('Lanes (one change at a time in each):'),
-        ...bounded(lanes, ROWS_SHOWN, (lane) => laneBlock(lane, style)),
-      ),
-    passesAreNews &&
-      lines(heading('Passes:'), ...numbered(passes, ROWS_SHOWN, (pass, n) => passBlock(pass, n, style))),
+    style.paint('bold', `${heading}${length > 1 ? ' in this order' : ''}:`),
+    lines(...bounded(orderOf(view), STAGES_SHOWN, (entry) => stageBlock(entry, style))),
+  );
+}
+
+function laneList({ lanes }: PlanView, style: Style): string {
+  const byName = [...groupBy(lanes, ({ name }) => name)];
+  return lines(
+    style.paint('bold', 'These changes share a lane, so they take turns:'),
+    ...bounded(byName, ROWS_SHOWN, ([name, parents]) => laneBlock(name, parents, style)),
   );
 }
 
@@ -96,7 +104,8 @@ export function formatPlan({ view, first, saved }: EventOf<'plan'>, style: Style
     view.notes.filter((note) => note.level === level).map((note) => formatNote(note, style));
   const [diff, outputsDiff] = diffOf(view);
   return paragraphs(
-    view.stages.length > 0 && isStaged(view) && schedule(view, first, style),
+    hasOrder(view) && order(view, first, style),
+    view.lanes.length > 0 && laneList(view, style),
     ...notes('info'),
     diff,
     first && !saved && hasTotal(view) && style.paint('bold', planTotal(view)),

@@ -2,15 +2,18 @@ import type { StageResult, Summary } from '../../run/summary/types.js';
 import { formatFacts } from '../diagnostic.js';
 import { type Colour, hang, type Style } from '../style.js';
 import { indent, lines, oneLine, paragraphs } from '../text.js';
-import { bounded } from '../words/basic.js';
+import { bounded, plural } from '../words/basic.js';
+import { effortSentences } from '../words/effort.js';
 import { facts, subject } from '../words/failure.js';
 import { planShape } from '../words/plan.js';
-import { hasRun, setting, STAGE_COLUMNS, stageCells, verdict } from '../words/run.js';
+import { causeWithIds, retried } from '../words/retries.js';
+import { hasRun, hasStageTable, setting, STAGE_COLUMNS, stageCells, verdict } from '../words/run.js';
 import { applyTotal } from '../words/totals.js';
 import { formatOutputs } from './outputs.js';
 import { changeLine } from './plan.js';
 
 const ROWS_SHOWN = 20;
+const RETRIED_SHOWN = 5;
 
 const RESULT_COLOURS: Record<StageResult['result'] | Summary['result'], Colour> = {
   applied: 'green',
@@ -37,8 +40,9 @@ export function formatEnding(summary: Summary, style: Style): string {
   );
 }
 
-function stageTable(stages: StageResult[], style: Style): string {
-  const rows = [STAGE_COLUMNS, ...stages.map(stageCells)];
+function stageTable(summary: Summary, style: Style): string {
+  const { stages } = summary;
+  const rows = [STAGE_COLUMNS, ...stages.map((stage) => stageCells(stage, summary))];
   const widths = STAGE_COLUMNS.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
   const firstNumber = STAGE_COLUMNS.indexOf('Attempts');
   const [head = [], ...body] = rows.map((row) =>
@@ -51,6 +55,22 @@ function stageTable(stages: StageResult[], style: Style): string {
       return [name, style.paint(RESULT_COLOURS[result], word), ...others].join('  ');
     }),
   );
+}
+
+/** The log has every attempt, so this names only the last error of what got through. */
+function effortList(summary: Summary, style: Style): string {
+  const [first, ...others] = effortSentences(summary).map((sentence) => hang('  ', sentence, style, 4));
+  if (!first) return '';
+  const narrower = { ...style, width: style.width && style.width - 4 };
+  const recovered = retried(summary).filter((it) => it.recovered);
+  const entries = bounded(recovered, RETRIED_SHOWN, ({ label, attempts }) =>
+    lines(
+      `${oneLine(label)} ${style.paint('dim', `(${plural(attempts.length, 'failed attempt')})`)}`,
+      ...attempts.slice(-1).map((last) => style.paint('dim', hang('  ', causeWithIds(last), narrower))),
+    ),
+  );
+  // When there were retries, the first sentence is about them.
+  return lines(style.paint('bold', 'What azstage did:'), first, indent(lines(...entries), 4), ...others);
 }
 
 function failureList({ failures }: Summary, style: Style): string {
@@ -73,7 +93,7 @@ function remainingList({ remaining }: Summary, style: Style): string {
 }
 
 export function formatSummary(summary: Summary, style: Style): string {
-  const { command, result, plan, stages, failures, remaining, notes } = summary;
+  const { command, result, plan, failures, remaining, notes } = summary;
   const title = verdict(summary);
   const shape = command === 'plan' && plan?.stages.length ? ` (${planShape(plan)})` : '';
   const about = setting(summary).map(([label, value]) => `${label}: ${value}`);
@@ -84,7 +104,8 @@ export function formatSummary(summary: Summary, style: Style): string {
       `${style.paint('bold', 'azstage:')} ${style.paint(['bold', RESULT_COLOURS[result]], title)}${shape}`,
       style.paint('dim', hang('  ', about.join('; '), style)),
     ),
-    ran && stages.length > 0 && indent(stageTable(stages, style)),
+    hasStageTable(summary) && indent(stageTable(summary, style)),
+    effortList(summary, style),
     failures.length > 0 && failureList(summary, style),
     ran && remaining.length > 0 && remainingList(summary, style),
     ran &&

@@ -1,11 +1,13 @@
 import type { RunEvent } from '../../run/events.js';
 import type { Summary } from '../../run/summary/types.js';
 import type { Page } from '../human/page.js';
-import { progressLine } from '../progress.js';
+import { progressLine, stillWaiting } from '../progress.js';
 import type { Renderer } from '../renderer.js';
 import type { Sink } from '../sink.js';
 import { PLAIN } from '../style.js';
+import { Waits } from '../waits.js';
 import { plural } from '../words/basic.js';
+import { effortOf } from '../words/effort.js';
 import { hasRun, verdict } from '../words/run.js';
 import { applyTotal, planTotal } from '../words/totals.js';
 import {
@@ -31,7 +33,8 @@ function ending(summary: Summary): Message[] {
     const operation = mode === 'destroy' ? 'destroy' : 'apply';
     messages.push(changeSummaryMessage(applyTotal(summary), summary, operation), outputsMessage(outputs));
   }
-  const data = { type: 'summary', result, savedPlan, ...(hasRun(summary) && { stages, remaining }) };
+  const ran = hasRun(summary) && { stages, remaining, effort: effortOf(summary) };
+  const data = { type: 'summary', result, savedPlan, ...ran };
   return [...messages, logMessage(`azstage: ${verdict(summary)}`, data)];
 }
 
@@ -46,10 +49,10 @@ function messagesOf(event: RunEvent): Message[] {
     case 'note':
       return [logMessage(event.note.text, event, event.note.level === 'warning' ? 'warn' : 'info')];
     case 'plan': {
-      const { stages, passes, lanes, notes } = event.view;
+      const { stages, steps, passes, lanes, notes } = event.view;
       const text = `Scheduled ${plural(stages.length, 'stage')} in ${plural(passes.length, 'pass', 'passes')}`;
       return [
-        logMessage(text, { type: event.type, first: event.first, stages, passes, lanes }),
+        logMessage(text, { type: event.type, first: event.first, stages, steps, passes, lanes }),
         ...notes.flatMap((note) => messagesOf({ type: 'note', note })),
       ];
     }
@@ -65,23 +68,41 @@ function messagesOf(event: RunEvent): Message[] {
   }
 }
 
+/** Terraform's "Still creating..." for a write that only waits says what it waits for. */
+function withWait(message: Message, waits: Waits, now: number): Message {
+  if (message.type !== 'apply_progress') return message;
+  const hook = message.hook as { resource?: { addr?: string }; elapsed_seconds?: number } | undefined;
+  const address = hook?.resource?.addr ?? '';
+  const wait = waits.of(address, now);
+  if (!wait) return message;
+  const { kind, waitsFor } = wait;
+  const text = stillWaiting(address, waitsFor, (hook?.elapsed_seconds ?? 0) * 1000);
+  return { ...message, '@message': text, azstage: { kind, waitsFor } };
+}
+
 /** One Terraform event stream for the whole run, however many Terraform processes it took. */
 export function createJsonRenderer(stdout: Sink, page: Page): Renderer {
   /** What came before the version message, which has to be first. */
-  let held: Message[] | undefined = [];
+  let early: Message[] | undefined = [];
   const release = (version: Message) => {
-    stdout.write([version, ...(held ?? [])].map(serialise).join(''));
-    held = undefined;
+    stdout.write([version, ...(early ?? [])].map(serialise).join(''));
+    early = undefined;
   };
+  const waits = new Waits();
   return {
     emit(event) {
+      const now = performance.now();
+      // In a lane, what a write waits for changes at every turn. Telling each would grow with the square of its length.
+      const isRepeat = event.type === 'held' && waits.of(event.address, now)?.kind === event.kind;
+      waits.record(event, now);
+      if (isRepeat) return;
       if (event.type === 'stderr') page.relay(event.text);
-      if (held && event.type === 'summary') release(versionMessage(event.summary.tool));
-      for (const message of messagesOf(event)) {
+      if (early && event.type === 'summary') release(versionMessage(event.summary.tool));
+      for (const message of messagesOf(event).map((it) => withWait(it, waits, now))) {
         if (message.type === 'version') {
-          if (held) release(message);
-        } else if (held) {
-          held.push(message);
+          if (early) release(message);
+        } else if (early) {
+          early.push(message);
         } else {
           stdout.write(serialise(message));
         }

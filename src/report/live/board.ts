@@ -1,6 +1,7 @@
 // What is going on now, from the events so far. Times are on the caller's clock.
 import type { ChangeView, PlanView } from '../../run/summary/types.js';
 import type { EventOf, ProgressEvent } from '../progress.js';
+import { Waits } from '../waits.js';
 
 export interface StageState {
   state: 'waiting' | 'running' | 'done' | 'failed';
@@ -23,8 +24,9 @@ const WITH_HOOKS = new Set<ChangeView['action']>(['create', 'update', 'replace',
 export class Board {
   readonly stages = new Map<string, StageState>();
   readonly work = new Map<string, Work>();
+  readonly waits = new Waits();
   activity?: { text: string; since: number };
-  /** A retry event does not name its stage. */
+  /** A retry event need not name its stage. */
   readonly #stageOf = new Map<string, string>();
   /** Any other delete is half of a replacement. */
   readonly #deletes = new Set<string>();
@@ -44,6 +46,7 @@ export class Board {
   }
 
   record(event: ProgressEvent, now: number): void {
+    this.waits.record(event, now);
     this.activity = event.type === 'activity' ? { text: event.text, since: now } : undefined;
     switch (event.type) {
       case 'stage-start': {
@@ -67,8 +70,10 @@ export class Board {
       case 'resource':
         return this.#resource(event, now);
       case 'retry': {
+        // To Terraform a write that is repeated in place is still under way, and `waits` knows better.
+        if (event.inPlace && event.address) return;
         const { address: label = 'Terraform', attempt, delayMs } = event;
-        const stage = this.#stageOf.get(label);
+        const stage = event.stage ?? this.#stageOf.get(label);
         this.work.set(label, { kind: 'retry', stage, label, attempt: attempt + 1, due: now + delayMs });
         return;
       }

@@ -52,8 +52,13 @@ export async function createLiveView({ terminal, sink, page, style }: Parts): Pr
   return {
     expect: (plan) => board.expect(plan),
     show(event) {
-      board.record(event, performance.now());
-      const line = trace(event, style);
+      const now = performance.now();
+      board.record(event, now);
+      const line = trace(
+        event,
+        style,
+        event.type === 'resource' ? board.waits.waitedMs(event.address, now) : 0,
+      );
       ticker ??= setInterval(draw, FRAME_MS, true).unref();
       if (!line) return drawSoon();
       makeWay();

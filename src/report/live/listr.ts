@@ -1,4 +1,5 @@
 // listr2 draws the rows. The engine runs the work, so the tasks here are never run, only set.
+// That is outside listr2's documented interface, so package.json pins its exact version.
 import {
   color,
   DefaultRenderer,

@@ -27,15 +27,24 @@ function squeeze(text: string, limit: number): string {
   return clip(text, head) + text.slice(text.length - Math.max(0, limit - head));
 }
 
+/** A cause such as `a.b["x"] (lane c)` loses its bracket first, and then its start. */
+function shorten(cause: string, limit: number): string {
+  if (cause.length <= limit) return cause;
+  const short = cause.replace(/ \([^()]*\)$/, '');
+  return short.length <= limit ? short : `…${short.slice(1 - limit)}`;
+}
+
 /** Whole seconds, as a stopwatch shows them. */
 const stopwatch = (ms: number): string => seconds(Math.floor(ms / 1000) * 1000);
 
-function status(work: Work, now: number): string {
+const countdown = (due: number, now: number): string => `in ${stopwatch(due - now + 999)}`;
+
+function status(work: Work, now: number, waitedMs: number): string {
   switch (work.kind) {
     case 'resource':
-      return `${verbs(work.action).doing.toLowerCase()} ${stopwatch(now - work.since)}`;
+      return `${verbs(work.action).doing.toLowerCase()} ${stopwatch(Math.max(0, now - work.since - waitedMs))}`;
     case 'retry':
-      return `attempt ${work.attempt} ${work.due > now ? `in ${stopwatch(work.due - now + 999)}` : 'is next'}`;
+      return `attempt ${work.attempt} ${work.due > now ? countdown(work.due, now) : 'is next'}`;
     case 'gate':
       return stopwatch(now - work.since);
   }
@@ -53,14 +62,33 @@ export function layOut(board: Board, now: number, { columns, height }: Size, sty
   const title = (label: string, tail: string, colour: 'dim' | 'yellow' = 'dim') =>
     `${squeeze(oneLine(label), columns - MARGIN - tail.length)}  ${style.paint(colour, tail)}`;
 
-  const workRow = (work: Work): Row =>
-    work.kind === 'retry'
-      ? { state: 'paused', title: title(work.label, status(work, now), 'yellow') }
-      : { state: 'running', title: title(work.label, status(work, now)) };
+  const waitOf = (work: Work) => (work.kind === 'resource' ? board.waits.of(work.label, now) : undefined);
+  const isHeld = (work: Work) => (waitOf(work)?.kind ?? 'backoff') !== 'backoff';
+
+  const workRow = (work: Work): Row => {
+    const wait = waitOf(work);
+    if (wait?.kind === 'backoff') {
+      const tail = `${wait.waitsFor} ${countdown(wait.until, now)}`;
+      return { state: 'paused', title: title(work.label, tail, 'yellow') };
+    }
+    if (wait) {
+      const room = Math.max(columns / 3, columns - MARGIN - work.label.length - 'waits for '.length);
+      const cause = shorten(oneLine(wait.waitsFor), Math.floor(room));
+      return { state: 'waiting', title: title(work.label, `waits for ${cause}`) };
+    }
+    const tail = status(work, now, board.waits.waitedMs(work.label, now));
+    return work.kind === 'retry'
+      ? { state: 'paused', title: title(work.label, tail, 'yellow') }
+      : { state: 'running', title: title(work.label, tail) };
+  };
 
   const stages = nearest([...board.stages], Math.max(1, Math.floor(height / 2)));
   const room = Math.max(0, height - stages.length - 2);
-  const shown = [...board.work.values()].slice(0, room);
+  // What is held comes last, so that a long queue does not hide the work that it waits for.
+  const all = [...board.work.values()];
+  const queue = [...all.filter((work) => !isHeld(work)), ...all.filter(isHeld)];
+  const [shown, left] = [queue.slice(0, room), queue.slice(room)];
+  const held = left.filter(isHeld).length;
   const open = new Set(stages.filter(([, { state }]) => state === 'running').map(([name]) => name));
 
   const rows = stages.map(([name, { state, since, elapsedMs, changes, finished }]): Row => {
@@ -72,7 +100,8 @@ export function layOut(board: Board, now: number, { columns, height }: Size, sty
   rows.push(...shown.filter((work) => !open.has(work.stage ?? '')).map(workRow));
 
   const hidden = [
-    board.work.size > shown.length && `${board.work.size - shown.length} more under way`,
+    left.length > held && `${left.length - held} more under way`,
+    held > 0 && `${held} more waiting`,
     board.stages.size > stages.length && `${board.stages.size - stages.length} more stages`,
   ].filter(Boolean);
   if (hidden.length > 0) rows.push({ state: 'waiting', title: style.paint('dim', hidden.join(', ')) });

@@ -2,10 +2,11 @@ import { type ProgressEvent, progressLine, verbs } from '../progress.js';
 import { type Colour, hang, type Style } from '../style.js';
 import { lines, oneLine } from '../text.js';
 import { seconds, time } from '../words/basic.js';
+import { causeWithIds } from '../words/retries.js';
 import { RETRY_ICON } from './listr.js';
 
 /** The line that an event leaves behind on a terminal. Shorter than a log's, so that it seldom wraps. */
-export function trace(event: ProgressEvent, style: Style): string | undefined {
+export function trace(event: ProgressEvent, style: Style, waitedMs: number): string | undefined {
   const mark = (ok: boolean) => (ok ? style.paint('green', '✔') : style.paint('red', '✖'));
   const line = (icon: string, name: string, news: string, colour: Colour = 'dim') => {
     const fits = name.length + news.length + 4 <= (style.width ?? Infinity);
@@ -15,7 +16,9 @@ export function trace(event: ProgressEvent, style: Style): string | undefined {
     case 'resource': {
       if (event.phase === 'start' || event.phase === 'progress') return undefined;
       const ok = event.phase === 'complete';
-      const news = `${ok ? `${verbs(event.action).done} in` : 'failed after'} ${seconds(event.elapsedMs)}`;
+      const waited =
+        waitedMs >= 1000 ? `, ${seconds(Math.min(waitedMs, event.elapsedMs))} of it waiting` : '';
+      const news = `${ok ? `${verbs(event.action).done} in` : 'failed after'} ${seconds(event.elapsedMs)}${waited}`;
       return line(mark(ok), oneLine(event.address), news);
     }
     case 'gate':
@@ -25,7 +28,7 @@ export function trace(event: ProgressEvent, style: Style): string | undefined {
       const news = `${event.class}: attempt ${event.attempt + 1} in ${time(event.delayMs)}`;
       return lines(
         line(style.paint('yellow', RETRY_ICON), oneLine(event.address ?? 'Terraform'), news, 'yellow'),
-        style.paint('dim', hang('  ', oneLine(event.cause), style)),
+        style.paint('dim', hang('  ', causeWithIds(event), style)),
       );
     }
     case 'provisioner':

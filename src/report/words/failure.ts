@@ -12,16 +12,28 @@ function supportIds({ request, correlation, operation }: SupportIds): [string, s
   ];
 }
 
+/** Such as "request id 1f0c, correlation id 9a2e". */
+export function idsText(ids: SupportIds): string {
+  return supportIds(ids)
+    .flatMap(([label, id]) => (id ? `${label.toLowerCase()} ${clip(oneLine(id), 200)}` : []))
+    .join(', ');
+}
+
+/** Why it was not tried again, and after how many attempts, each said once. */
+function ending({ class: errorClass, attempts, gaveUp = '' }: Failure): [string, string] {
+  // Nobody knows whether an error without a rule is transient, and its advice says so.
+  const why = errorClass === 'unknown' && gaveUp.includes('transient') ? '' : gaveUp;
+  if (attempts <= 1) return ['Not retried', why];
+  const tries = `${attempts} attempts`;
+  return ['Gave up', why.includes(tries) ? why : why ? `${why} (${tries})` : `after ${tries}`];
+}
+
 /** What a reader needs to know of a failure, as label and value. */
 export function facts(failure: Failure): [string, string][] {
-  const tries = failure.attempts > 1 ? `${failure.attempts} attempts` : '';
   const rows: [string, string | undefined][] = [
     ['Cause', failure.cause],
     ['What to do', failure.advice],
-    [
-      tries ? 'Gave up' : 'Not retried',
-      failure.gaveUp ? `${failure.gaveUp}${tries && ` (${tries})`}` : tries && `after ${tries}`,
-    ],
+    ending(failure),
     ...supportIds(failure.ids),
   ];
   return rows.flatMap(([label, value]) => (value ? [[label, clip(printable(value).trim(), 2000)]] : []));

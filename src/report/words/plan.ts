@@ -1,5 +1,6 @@
 // What every view says of a plan.
-import type { ChangeView, PassView, PlanView, StageView } from '../../run/summary/types.js';
+import type { ChangeView, PlanView, StageView, StepView } from '../../run/summary/types.js';
+import { REST } from '../../schedule/work.js';
 import { oneLine, printable } from '../text.js';
 import { names, plural } from './basic.js';
 import { planned } from './totals.js';
@@ -15,13 +16,50 @@ export const SYMBOLS: Record<ChangeView['action'] | 'deferred', string> = {
   deferred: '?',
 };
 
-/** Whether azstage does anything to this plan that Terraform would not. */
-export function isStaged({ stages, passes, lanes }: PlanView): boolean {
-  return (
-    passes.length > 1 ||
-    lanes.length > 0 ||
-    passes.some((pass) => pass.reasons.length > 0) ||
-    stages.some((stage) => stage.name !== 'rest' || stage.gates.length + stage.deferred.length > 0)
+const stepsOf = ({ steps, stages }: PlanView): StepView[] =>
+  steps ?? stages.map((stage) => ({ stages: [stage], reasons: [] }));
+
+/** The stages of changes that nothing names. */
+export const isUnnamed = (stage: string): boolean => stage === REST || stage === 'destroy';
+
+/** Whether anything has to wait for something else, beyond what Terraform sees to in one apply. */
+export function hasOrder(view: PlanView): boolean {
+  const waits = (stage: StageView) => stage.gates.length + stage.deferred.length > 0;
+  return stepsOf(view).length > 1 || view.stages.some(waits);
+}
+
+export interface OrderEntry {
+  /** Of its step, counted from 1. */
+  number: number;
+  /** It runs in the same apply as the entry before. */
+  joins: boolean;
+  stage: StageView;
+  /** What it waits for, and why it is here. A reason that an earlier entry gave is left out. */
+  facts: string[];
+}
+
+/** The stages in the order in which they run. One that runs in parts has an entry for each. */
+export function orderOf(view: PlanView): OrderEntry[] {
+  const steps = stepsOf(view);
+  const said = new Set<string>();
+  const once = (reason: string) => !said.has(reason) && Boolean(said.add(reason));
+  return steps.flatMap(({ stages, parallelism, reasons }, index) =>
+    stages.map((stage, place) => {
+      const goesEarly = steps.slice(index + 1).some((step) => step.stages.some((it) => it.name !== REST));
+      const early = goesEarly && stages.length === 1 ? ', and they need not wait for what follows' : '';
+      const why = [
+        // The reason of a deferred block says the same, and stands beside that block.
+        ...(stage.inferred && stage.deferred.length === 0 ? [stage.inferred] : []),
+        ...(stage.name === REST ? [`no other stage holds these${early}`] : []),
+        ...(place === 0 ? reasons : []),
+      ];
+      const facts = [
+        ...why.filter(once).map((reason) => `why: ${oneLine(reason)}`),
+        ...stageFacts(stage),
+        ...(parallelism && place === 0 ? [`parallelism: ${parallelism}`] : []),
+      ];
+      return { number: index + 1, joins: place > 0, stage, facts };
+    }),
   );
 }
 
@@ -35,17 +73,12 @@ export function stageSize({ counts, changes, deferred }: StageView): string {
   return parts.filter(Boolean).join(', ') || 'no changes';
 }
 
-/** What a stage waits for, and why it exists. */
-export function stageFacts({ needs, inferred, gates }: StageView): string[] {
+/** What a stage waits for. */
+function stageFacts({ needs, gates }: StageView): string[] {
   return [
     ...(needs.length > 0 ? [`after: ${names(needs)}`] : []),
-    ...(inferred ? [`inferred: ${oneLine(inferred)}`] : []),
-    ...gates.map((gate) => `gate: ${oneLine(gate)}`),
+    ...gates.map((gate) => `waits for its gate: ${oneLine(gate)}`),
   ];
-}
-
-export function passText({ stages, size, parallelism }: PassView): string {
-  return `${names(stages)}: ${plural(size, 'change')}${parallelism ? `, ${parallelism} at a time` : ''}`;
 }
 
 /** Terraform's text before and after the total. It says "No changes." when all the work is deferred. */
@@ -55,8 +88,9 @@ export function diffOf({ diff, outputsDiff, hasChanges }: PlanView): [string, st
   return [misleading ? '' : trim(diff), trim(outputsDiff)];
 }
 
-export function planShape({ stages, passes }: PlanView): string {
-  const deferred = stages.reduce((sum, stage) => sum + stage.deferred.length, 0);
-  const shape = `${plural(stages.length, 'stage')}, ${plural(passes.length, 'pass', 'passes')}`;
+export function planShape(view: PlanView): string {
+  if (!hasOrder(view)) return view.lanes.length > 0 ? 'one apply, with lanes' : 'nothing to order';
+  const deferred = view.stages.reduce((sum, stage) => sum + stage.deferred.length, 0);
+  const shape = plural(view.stages.length, 'stage');
   return deferred > 0 ? `${shape}, ${plural(deferred, 'block')} deferred` : shape;
 }

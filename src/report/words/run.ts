@@ -2,6 +2,9 @@
 import type { Note, StageResult, Summary } from '../../run/summary/types.js';
 import { oneLine } from '../text.js';
 import { names, time } from './basic.js';
+import { isWait } from './effort.js';
+import { covered } from './intervals.js';
+import { isUnnamed } from './plan.js';
 import { applied, applyTotal, hasTotal, planTotal } from './totals.js';
 
 /** Such as "Apply failed". */
@@ -33,17 +36,27 @@ export function headline(summary: Summary): string {
 }
 
 /** What the run was made with, as label and value. */
-export function setting({ tool, workspace, varFiles }: Summary): [string, string][] {
+export function setting({ tool, workspace, varFiles, planFile }: Summary): [string, string][] {
   const rows: [string, string][] = [
     ['Workspace', oneLine(workspace)],
-    ['Var-files', names(varFiles, 20) || 'none'],
+    planFile
+      ? ['Variables', `as saved in ${oneLine(planFile)}`]
+      : ['Var-files', names(varFiles, 20) || 'none'],
   ];
   return tool ? [...rows, [tool.name, oneLine(tool.version)]] : rows;
 }
 
 export const STAGE_COLUMNS = ['Stage', 'Result', 'Changes', 'Attempts', 'Working', 'Waiting'];
 
-export function stageCells({ name, result, counts, attempts, workingMs, waitingMs }: StageResult): string[] {
+/** A table of `rest` alone would say nothing that the total does not. */
+export function hasStageTable(summary: Summary): boolean {
+  return hasRun(summary) && summary.stages.some(({ name }) => !isUnnamed(name));
+}
+
+export function stageCells(stage: StageResult, { timeline }: Summary): string[] {
+  const { name, result, counts, attempts, workingMs, waitingMs } = stage;
+  // `waitingMs` holds only the waits between applies.
+  const heldMs = covered(timeline.filter((span) => span.stage === name && isWait(span)));
   const spent = (ms: number) => (ms > 0 ? time(ms) : '-');
   const changes = applied(counts) || '-';
   return [
@@ -52,7 +65,7 @@ export function stageCells({ name, result, counts, attempts, workingMs, waitingM
     changes,
     `${attempts || '-'}`,
     spent(workingMs),
-    spent(waitingMs),
+    spent(Math.max(waitingMs, heldMs)),
   ];
 }
 

@@ -43,6 +43,14 @@ export interface PassView {
   reasons: string[];
 }
 
+/** What runs together. A stage can be in several steps, each time with a part of its changes. */
+export interface StepView {
+  stages: StageView[];
+  parallelism?: number;
+  /** Why it is apart from the step before, where its stages do not show that. */
+  reasons: string[];
+}
+
 /** Changes that share a parent which takes one write at a time. */
 export interface LaneView {
   name: string;
@@ -62,6 +70,8 @@ export interface Note {
 export interface PlanView {
   /** In the order they start. Stages without work are left out. */
   stages: StageView[];
+  /** In the order they run. Absent in reports of release 0.1.0. */
+  steps?: StepView[];
   passes: PassView[];
   lanes: LaneView[];
   notes: Note[];
@@ -159,7 +169,10 @@ export interface Summary {
   /** Absent when the run ended before Terraform was asked. */
   tool?: { name: 'Terraform' | 'OpenTofu'; version: string };
   workspace: string;
+  /** Empty for a saved plan, which holds the values themselves. */
   varFiles: string[];
+  /** The saved plan that was applied. */
+  planFile?: string;
   /** ISO 8601. */
   startedAt: string;
   durationMs: number;

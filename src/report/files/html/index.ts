@@ -1,17 +1,18 @@
 // One page that needs no script and no other file.
 import type { Summary } from '../../../run/summary/types.js';
 import { time } from '../../words/basic.js';
-import { isStaged } from '../../words/plan.js';
 import { hasRun, headline, notesOf, outcome, setting } from '../../words/run.js';
 import { markup } from '../markup.js';
 import { stageGraph } from './graph.js';
 import {
   diffView,
+  effortList,
   failureCard,
+  heldList,
+  laneList,
   noteCard,
-  passesAndLanes,
-  recoveredList,
   remainingList,
+  retryList,
   section,
   stageDetails,
   stageTable,
@@ -31,12 +32,14 @@ export function render(summary: Summary): string {
   const sections = [
     section('Failures', failures.map(failureCard)),
     section('Notes', notesOf(summary).map(noteCard)),
+    section('What azstage did', effortList(summary)),
     section('Stages', stageGraph(summary), ran && stageTable(summary)),
     section('Timeline', timelineChart(summary)),
-    section('Recovered by retrying', recoveredList(summary)),
+    section('Retries', retryList(summary)),
+    section('Changes that waited', heldList(summary)),
     ran && section('Not applied', remainingList(summary)),
     plan && section('Plan', stageDetails(plan, !ran), diffView(plan, !ran)),
-    plan && isStaged(plan) && section('Planned passes and lanes', passesAndLanes(plan)),
+    plan && section('Lanes', laneList(plan)),
   ];
   return markup`<!doctype html>
 <html lang="en">

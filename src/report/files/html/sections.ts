@@ -1,12 +1,14 @@
 // The parts of the page that are text and tables.
 import type { Failure, Note, PlanView, Summary } from '../../../run/summary/types.js';
+import { groupBy } from '../../../schedule/work.js';
 import { fullText } from '../../diagnostic.js';
 import { clip, paragraphs, printable } from '../../text.js';
-import { bounded, plural } from '../../words/basic.js';
+import { bounded, names, time } from '../../words/basic.js';
+import { effortSentences, heldWrites } from '../../words/effort.js';
 import { facts, place, subject } from '../../words/failure.js';
-import { diffOf, passText, stageFacts, stageSize, SYMBOLS } from '../../words/plan.js';
+import { diffOf, orderOf, stageSize, SYMBOLS } from '../../words/plan.js';
+import { attemptText, retried } from '../../words/retries.js';
 import { STAGE_COLUMNS, stageCells } from '../../words/run.js';
-import { recoveries } from '../history.js';
 import { type Content, type Markup, markup } from '../markup.js';
 
 const ROWS_SHOWN = 200;
@@ -43,9 +45,10 @@ export function noteCard({ level, text, snippet }: Note): Markup {
   return markup`<div class="note ${level}"><p>${text}</p>${snippet && markup`<pre>${snippet}</pre>`}</div>\n`;
 }
 
-export function stageTable({ stages }: Summary): Content {
+export function stageTable(summary: Summary): Content {
+  const { stages } = summary;
   const rows = stages.map((stage) => {
-    const [name, result, ...others] = stageCells(stage);
+    const [name, result, ...others] = stageCells(stage, summary);
     const pill = markup`<span class="pill ${stage.result}">${result}</span>`;
     return markup`<tr>${[name, pill, ...others].map((cell) => markup`<td>${cell}</td>`)}</tr>\n`;
   });
@@ -53,40 +56,47 @@ export function stageTable({ stages }: Summary): Content {
   return stages.length > 0 && markup`<div class="scroll"><table><tr>${head}</tr>\n${rows}</table></div>`;
 }
 
-export function recoveredList(summary: Summary): Content {
-  return list(recoveries(summary), ({ label, setbacks, causes }) => [
-    markup`<code>${label}</code> <span class="quiet">after ${plural(setbacks, 'failed attempt')}</span>`,
-    causes.map((cause) => markup`<p class="cause">${cause}</p>`),
+export function effortList(summary: Summary): Content {
+  return list(effortSentences(summary), String);
+}
+
+export function retryList(summary: Summary): Content {
+  return list(retried(summary), ({ label, attempts, recovered }) => [
+    markup`<code>${label}</code> <span class="pill ${recovered ? 'applied' : 'failed'}">${recovered ? 'recovered' : 'not recovered'}</span>`,
+    attempts.map((attempt) => markup`<p class="cause">${attemptText(attempt)}</p>`),
   ]);
+}
+
+export function heldList(summary: Summary): Content {
+  return list(
+    heldWrites(summary),
+    ({ address, ms, causes }) =>
+      markup`<code>${address}</code> <span class="quiet">waited ${time(ms)} for ${names(causes, 3)}</span>`,
+  );
 }
 
 export function remainingList({ remaining }: Summary): Content {
   return list(remaining, ({ action, address, stage }) => change(action, address, stage));
 }
 
-export function stageDetails({ stages }: PlanView, open: boolean): Content {
-  return stages.map(
-    (
+export function stageDetails(plan: PlanView, open: boolean): Content {
+  return orderOf(plan).map(
+    ({
+      number,
       stage,
-    ) => markup`<details${open && ' open'}><summary><b>${stage.name}</b> <span class="quiet">${stageSize(stage)}</span></summary>
-${stageFacts(stage).map((fact) => markup`<p class="quiet">${fact}</p>`)}
+      facts,
+    }) => markup`<details${open && ' open'}><summary><b>${number}. ${stage.name}</b> <span class="quiet">${stageSize(stage)}</span></summary>
+${facts.map((fact) => markup`<p class="quiet">${fact}</p>`)}
 ${list(stage.changes, ({ action, address }) => change(action, address))}
 ${list(stage.deferred, ({ block, reason }) => change('deferred', block, `deferred: ${reason}`))}</details>\n`,
   );
 }
 
-export function passesAndLanes({ passes, lanes }: PlanView): Content {
-  const why = (reason: string) => markup`<p class="quiet">${reason}</p>`;
-  return [
-    list([...passes.entries()], ([index, pass]) => [
-      markup`<b>Pass ${index + 1}</b> ${passText(pass)}`,
-      pass.reasons.map(why),
-    ]),
-    list(lanes, ({ name, reason, addresses }) => [
-      markup`<b>Lane</b> ${name}: <code>${bounded(addresses, 10, String).join(', ')}</code>`,
-      why(reason),
-    ]),
-  ];
+export function laneList({ lanes }: PlanView): Content {
+  return list([...groupBy(lanes, ({ name }) => name)], ([name, parents]) => [
+    markup`<b>${name}</b> <span class="quiet">${parents[0]?.reason}</span>`,
+    list(parents, ({ addresses }) => markup`<code>${bounded(addresses, 10, String).join(', ')}</code>`),
+  ]);
 }
 
 const LINE_CLASSES: Record<string, string> = { '+': 'create', '-': 'delete', '~': 'update', '#': 'comment' };

@@ -15,10 +15,10 @@ export const STYLESHEET = markup`
 }
 .succeeded, .applied, .create { --tone: var(--green); }
 .failed, .errored, .failure, .delete, .replace { --tone: var(--red); }
-.interrupted, .declined, .skipped, .warning, .backoff, .update { --tone: var(--amber); }
+.interrupted, .declined, .skipped, .warning, .backoff, .throttling, .update { --tone: var(--amber); }
 .planned, .resource, .info, .import, .move, .forget { --tone: var(--blue); }
-.gate, .deferred { --tone: var(--violet); }
-.unchanged, .not-started { --tone: var(--quiet); }
+.gate, .deferred, .order { --tone: var(--violet); }
+.unchanged, .not-started, .lane { --tone: var(--quiet); }
 .plan { --tone: var(--grey); }
 .comment { --tone: var(--text); }
 
@@ -85,7 +85,8 @@ marker { fill: var(--quiet); }
 .spent { text-align: right; }
 .bar { position: absolute; top: 5px; height: 14px; min-width: 3px; }
 .bar, .swatch { background: var(--tone); border-radius: 3px; print-color-adjust: exact; }
-.bar.backoff, .swatch.backoff { background: repeating-linear-gradient(135deg, var(--tone) 0 2px, transparent 2px 5px); }
+.backoff, .lane, .order { background: repeating-linear-gradient(135deg, var(--tone) 0 2px, var(--card) 2px 5px); }
+.throttling { background: repeating-linear-gradient(90deg, var(--tone) 0 2px, var(--card) 2px 5px); }
 @media (max-width: 600px) {
   header, section { padding: 16px; }
   .failure dl div { display: block; }

@@ -3,6 +3,8 @@ import type { Span, Summary } from '../../../run/summary/types.js';
 import { groupBy } from '../../../schedule/work.js';
 import { lines } from '../../text.js';
 import { time } from '../../words/basic.js';
+import { isWait } from '../../words/effort.js';
+import { covered } from '../../words/intervals.js';
 import { type Markup, markup } from '../markup.js';
 
 const ROWS_SHOWN = 300;
@@ -23,8 +25,7 @@ const LEGEND = {
 
 /** A plan with deferred blocks has errors as a matter of course, so a plan is never shown as failed. */
 const kindOf = ({ kind, ok }: Span): keyof typeof LEGEND =>
-  ok || kind === 'backoff' || kind === 'plan' ? kind : 'errored';
-const length = (spans: Span[]): number => spans.reduce((sum, span) => sum + span.end - span.start, 0);
+  ok || (kind !== 'resource' && kind !== 'gate') ? kind : 'errored';
 const percent = (ms: number, total: number): string => `${((100 * ms) / total).toFixed(2)}%`;
 
 /** All planning shares a row. */
@@ -36,7 +37,7 @@ function rowsOf(timeline: Span[]): Span[][] {
 /** Of too many rows: those with trouble or waiting, then the slowest. */
 function mostTelling(rows: Span[][]): Span[][] {
   const eventful = (row: Span[]) => Number(row.some((span) => kindOf(span) !== 'resource'));
-  const ranked = rows.toSorted((a, b) => eventful(b) - eventful(a) || length(b) - length(a));
+  const ranked = rows.toSorted((a, b) => eventful(b) - eventful(a) || covered(b) - covered(a));
   const kept = new Set(ranked.slice(0, ROWS_SHOWN));
   return rows.filter((row) => kept.has(row));
 }
@@ -50,7 +51,9 @@ function bar(span: Span, total: number): Markup {
 
 function row(spans: Span[], total: number): Markup {
   const label = spans[0]?.kind === 'plan' ? 'Planning' : spans[0]?.label;
-  return markup`<div class="row"><span class="label" title="${label}"><bdi>${label}</bdi></span><span class="track">${spans.map((span) => bar(span, total))}</span><span class="spent">${time(length(spans))}</span></div>\n`;
+  // A write waits inside its own bar, so the wait is drawn over it.
+  const bars = spans.toSorted((a, b) => Number(isWait(a)) - Number(isWait(b)));
+  return markup`<div class="row"><span class="label" title="${label}"><bdi>${label}</bdi></span><span class="track">${bars.map((span) => bar(span, total))}</span><span class="spent">${time(covered(spans))}</span></div>\n`;
 }
 
 export function timelineChart({ timeline, durationMs }: Summary): Markup | undefined {

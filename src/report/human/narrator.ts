@@ -1,0 +1,68 @@
+// The log's lines about writes that wait. Hundreds can wait at once, so only a few are followed by name.
+import type { Hold } from '../../run/summary/types.js';
+import { type EventOf, type ProgressEvent, progressLine, resourceLine, stillWaiting } from '../progress.js';
+import type { Style } from '../style.js';
+import { oneLine } from '../text.js';
+import { Waits } from '../waits.js';
+import { plural, time } from '../words/basic.js';
+
+const NAMED_AT_ONCE = 10;
+/** As often as Terraform says "Still creating...". */
+const COUNT_EVERY_MS = 10_000;
+
+/** Returns a function that gives each event its line, if it has one. */
+export function createNarrator(style: Style): (event: ProgressEvent, now: number) => string | undefined {
+  const waits = new Waits();
+  const named = new Map<string, Hold['kind']>();
+  const unnamed = new Set<string>();
+  let countedAt = -Infinity;
+
+  function held(event: EventOf<'held'>, now: number): string | undefined {
+    const { address, kind } = event;
+    // In a lane, what a write waits for changes at every turn.
+    if (named.get(address) === kind || unnamed.has(address)) return undefined;
+    if (named.has(address) || named.size < NAMED_AT_ONCE) {
+      named.set(address, kind);
+      return progressLine(event, style);
+    }
+    unnamed.add(address);
+    if (now - countedAt < COUNT_EVERY_MS) return undefined;
+    countedAt = now;
+    return 'More changes are waiting. Each is named when its turn comes.';
+  }
+
+  function resource(event: EventOf<'resource'>, now: number): string | undefined {
+    const { address, phase, elapsedMs } = event;
+    const wait = phase === 'progress' ? waits.of(address, now) : undefined;
+    if (!wait) return resourceLine(event, waits.waitedMs(address, now));
+    if (!unnamed.has(address)) return stillWaiting(address, wait.waitsFor, elapsedMs);
+    if (now - countedAt < COUNT_EVERY_MS) return undefined;
+    countedAt = now;
+    return `Still waiting: ${plural(unnamed.size, 'more change')}, such as ${oneLine(address)} for ${oneLine(wait.waitsFor)}`;
+  }
+
+  const forget = (address: string) => named.delete(address) || unnamed.delete(address);
+
+  return (event, now) => {
+    const before = event.type === 'released' ? waits.of(event.address, now) : undefined;
+    waits.record(event, now);
+    switch (event.type) {
+      case 'held':
+        return held(event, now);
+      case 'released':
+        forget(event.address);
+        return before && before.kind !== 'backoff'
+          ? `${oneLine(event.address)}: Starting after ${time(event.heldMs)} of waiting for ${oneLine(before.waitsFor)}`
+          : progressLine(event, style);
+      case 'resource':
+        if (event.phase !== 'progress') forget(event.address);
+        return resource(event, now);
+      case 'pass-end':
+        named.clear();
+        unnamed.clear();
+        return undefined;
+      default:
+        return progressLine(event, style);
+    }
+  };
+}
