@@ -39,7 +39,7 @@ test('[extra] with nothing to order `stages` says so in one line, which is still
     /^.* has no stages to order\.\n?$/,
   );
   p.write({ 'stages.yaml': stdout });
-  const plan = await p.azstage('plan');
+  const plan = await p.azstage('plan', '-no-color');
   t.is(plan.exitCode, 0);
   t.deepEqual(
     plan.stdout.match(/.*azstage.*/g)?.map((line) => line.replace(/after \S+ /, '')),
