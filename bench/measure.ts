@@ -1,81 +1,100 @@
+// How every part runs its contenders, and prints what it found.
+import { project, type Owner, type Project, type ProjectOptions } from '../test/support/project.js';
 import { toolPath } from '../test/support/toolchain.js';
-import type { Project } from '../test/support/project.js';
 
-export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
-
-const APPLY = ['apply', '-auto-approve', '-input=false'];
-
-export const TERRAGRUNT_RETRYING_ALL = `
-errors {
-  retry "everything" {
-    retryable_errors   = [".*"]
-    max_attempts       = 3
-    sleep_interval_sec = 5
-  }
+export interface Bench extends Owner {
+  /** Overrides each part's own number of runs. */
+  runs?: number;
+  /** Multiplies Azure's times and the sizes of inputs. */
+  scale: number;
 }
-`;
 
-/** Every contender starts Terraform through the same shim, which counts the processes. */
-const shim = (p: Project) => String(p.env.AZSTAGE_TERRAFORM);
+export type Run = ReturnType<Project['run']>;
+export type Tool = (p: Project, ...args: string[]) => Run;
 
-export const CONTENDERS = {
-  terraform: (p: Project) => p.run(shim(p), ...APPLY),
-  'terraform -parallelism=1': (p: Project) => p.run(shim(p), ...APPLY, '-parallelism=1'),
-  'terragrunt, retrying all': (p: Project) =>
-    p.run(toolPath('terragrunt'), 'run', '--non-interactive', '--tf-path', shim(p), '--', ...APPLY),
-  azstage: (p: Project) => p.azstage(...APPLY, { realClock: true, env: { AZSTAGE_REPORT: undefined } }),
-};
+export const APPLY = ['apply', '-auto-approve', '-input=false'];
 
-export type Contender = keyof typeof CONTENDERS;
+export const TOOLS = {
+  terraform: (p, ...args) => p.terraform(...args),
+  azstage: (p, ...args) => p.azstage(...args, { realClock: true }),
+} satisfies Record<string, Tool>;
 
-/** One apply: its outcome, its time, and what it cost in processes and requests. */
-export async function measure(p: Project, contender: Contender) {
-  const before = {
-    started: p.started().length,
-    reads: p.azure.reads().length,
-    writes: p.azure.writes().length,
-  };
-  const { exitCode, durationMs } = await CONTENDERS[contender](p);
-  const commands = p
-    .started()
-    .slice(before.started)
-    .map(({ command }) => command);
+/** A project as users have it: none of the tests' shortcuts, and none of their recording. */
+export function usersProject(bench: Bench, options: ProjectOptions) {
+  const env = { AZSTAGE_TERRAFORM: toolPath(), AZSTAGE_REPORT: undefined, NODE_EXTRA_CA_CERTS: undefined };
+  return project(bench, { ...options, fullCost: true, env });
+}
+
+/** For a step that has to work if the figures are to mean anything. */
+export async function must(run: Run) {
+  const { exitCode, all, command } = await run;
+  if (exitCode !== 0) throw new Error(`${command} exited with ${exitCode}:\n${String(all).slice(-3000)}`);
+}
+
+/** Runs the commands one after another, and gives their outcome, their time and their requests to Azure. */
+export async function measure(p: Project, ...commands: (() => Run)[]) {
+  const [reads, writes] = [p.azure.reads().length, p.azure.writes().length];
+  const results = [];
+  for (const command of commands) results.push(await command());
   const broken = Object.values(p.azure.states()).filter((state) => state === 'Failed').length;
+  const failed = results.some(({ exitCode }) => exitCode !== 0);
   return {
-    ok: exitCode === 0 && broken === 0,
-    outcome: `${exitCode === 0 ? 'ok' : 'failed'}${broken > 0 ? `, ${broken} broken` : ''}`,
-    seconds: durationMs / 1000,
-    processes: commands.length,
-    plans: commands.filter((command) => command === 'plan').length,
-    applies: commands.filter((command) => command === 'apply').length,
-    reads: p.azure.reads().length - before.reads,
-    writes: p.azure.writes().length - before.writes,
+    outcome: `${failed ? 'failed' : 'ok'}${broken > 0 ? `, ${broken} broken` : ''}`,
+    seconds: results.reduce((sum, { durationMs }) => sum + durationMs / 1000, 0),
+    reads: p.azure.reads().length - reads,
+    writes: p.azure.writes().length - writes,
   };
 }
 
 export type Measured = Awaited<ReturnType<typeof measure>>;
 
-export function printRows(title: string, rows: Partial<Record<Contender, Measured>>) {
-  console.log(`\n${title}`);
-  const shown = Object.entries(rows).map(
-    ([name, { outcome, seconds, processes, plans, applies, reads, writes }]) => [
-      name,
-      {
-        outcome,
-        seconds: Number(seconds.toFixed(2)),
-        processes,
-        plans,
-        applies,
-        'Azure reads': reads,
-        'Azure writes': writes,
-      },
-    ],
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
+
+export const isOk = (...runs: Measured[]) => runs.every(({ outcome }) => outcome === 'ok');
+
+/** The contenders take turns, so that a slow moment hits all alike. Prints and gives each one's median run. */
+export async function inTurns<Name extends string, Result extends Measured>(
+  title: string,
+  runs: number,
+  contenders: Record<Name, () => Promise<Result>>,
+) {
+  const all = Object.entries<() => Promise<Result>>(contenders).map(([name, run]) => ({
+    name,
+    run,
+    results: [] as Result[],
+  }));
+  for (let turn = 0; turn < runs; turn++) for (const { run, results } of all) results.push(await run());
+
+  const rows = all.map(({ name, results }) => {
+    const seconds = median(results.map((it) => it.seconds));
+    // One failed run is not averaged away.
+    return [name, results.find((it) => !isOk(it)) ?? results.find((it) => it.seconds === seconds)!] as const;
+  });
+  console.log(`\n${title} (${runs === 1 ? 'one run' : `median of ${runs}`})`);
+  console.table(
+    Object.fromEntries(rows.map(([name, it]) => [name, { ...it, seconds: Number(it.seconds.toFixed(2)) }])),
   );
-  console.table(Object.fromEntries(shown));
+  return Object.fromEntries(rows) as Record<Name, Result>;
 }
+
+export const bothTools = <Result>(run: (tool: Tool) => Promise<Result>) => ({
+  terraform: () => run(TOOLS.terraform),
+  azstage: () => run(TOOLS.azstage),
+});
 
 /** Prints whether a goal was reached, and fails the benchmark if not. */
 export function goal(text: string, reached: boolean) {
   console.log(`${reached ? 'reached' : 'MISSED '}  ${text}`);
   if (!reached) process.exitCode = 1;
+}
+
+export function goalAgainstTerraform(
+  most: number,
+  { terraform, azstage }: Record<keyof typeof TOOLS, Measured>,
+) {
+  const ratio = azstage.seconds / terraform.seconds;
+  goal(
+    `at most ${most} times Terraform's time: ${ratio.toFixed(2)}`,
+    isOk(terraform, azstage) && ratio <= most,
+  );
 }

@@ -1,14 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import { execa, execaNode } from 'execa';
-import { goal, median } from './measure.js';
+import { goal, median, type Bench } from './measure.js';
 
 const SCRIPT = fileURLToPath(new URL('schedule-once.js', import.meta.url));
-const RUNS = 5;
 const SHAPES = { blocks: 'a block each', instances: 'five blocks in a for_each module' };
 
-async function measure(shape: string, size: number) {
+async function measure(shape: string, size: number, count: number) {
   const runs = [];
-  for (let run = 0; run < RUNS; run++)
+  for (let run = 0; run < count; run++)
     runs.push(JSON.parse((await execaNode(SCRIPT, [shape, String(size)])).stdout));
   const [{ passes, changes, targets }] = runs;
   // The system itself says whether the longest command line is too long.
@@ -23,10 +22,10 @@ async function measure(shape: string, size: number) {
   };
 }
 
-export async function scheduling() {
+export async function scheduling({ runs = 5 }: Bench) {
   for (const [shape, title] of Object.entries(SHAPES)) {
-    const [small, large] = [await measure(shape, 1000), await measure(shape, 10_000)];
-    console.log(`\nReading and scheduling changes, ${title} (median of ${RUNS})`);
+    const [small, large] = [await measure(shape, 1000, runs), await measure(shape, 10_000, runs)];
+    console.log(`\nReading and scheduling changes, ${title} (median of ${runs})`);
     console.table({ '1,000': small, '10,000': large });
     goal('under 1 s and 300 MiB at 10,000', large.ms < 1000 && large['peak MiB'] < 300);
     goal(

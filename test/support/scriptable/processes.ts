@@ -9,6 +9,7 @@ export interface ProviderProcess {
   pid: number;
   /** The path that it was started by. */
   program: string;
+  socket: string;
   /** From its provider block, or else from `SCRIPTABLE_ACCOUNT` in its environment. */
   account: string;
   /** How often it was configured. More than once means that two provider blocks shared it. */
@@ -30,6 +31,7 @@ async function attend(control: Socket, protocol: number, methodsOf: (started: Pr
   const started: ProviderProcess = {
     pid: Number(pid),
     program,
+    socket: join(folder, `plugin${pid}`),
     account,
     configured: 0,
     running: true,
@@ -37,8 +39,12 @@ async function attend(control: Socket, protocol: number, methodsOf: (started: Pr
     stderr: (text) => order('stderr', text),
     exit: (code) => order('exit', String(code)),
   };
-  const path = join(folder, `plugin${pid}`);
-  const serving = serve({ path, protocol, methods: methodsOf(started), onShutdown: () => started.exit(0) });
+  const serving = serve({
+    path: started.socket,
+    protocol,
+    methods: methodsOf(started),
+    onShutdown: () => started.exit(0),
+  });
   control.on('close', () => {
     started.running = false;
     serving.then(
