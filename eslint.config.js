@@ -11,7 +11,7 @@ const layers = {
   run: ['recover', 'schedule', 'classify', 'terraform', 'manifest'],
   recover: ['classify', 'terraform'],
   schedule: ['terraform', 'manifest'],
-  classify: ['terraform', 'manifest'],
+  classify: ['schedule', 'terraform', 'manifest'],
   terraform: [],
   manifest: [],
 };

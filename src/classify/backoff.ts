@@ -18,10 +18,13 @@ const JITTER = 0.25;
 
 function nextFor(verdict: Verdict, spent: Spent, policy: RetryPolicy, chance: number): Next {
   const defaults = CLASSES[verdict.class].retry;
-  if (!verdict.retry || defaults === undefined) return { giveUp: 'not a transient error' };
+  if (verdict.class === 'unknown') return { giveUp: 'it is not known to be transient' };
+  if (defaults === undefined || !(verdict.retry || verdict.attempts))
+    return { giveUp: 'not a transient error' };
 
-  const attempts =
-    policy.attempts ?? (verdict.providerRetried ? ATTEMPTS_AFTER_PROVIDER_RETRIES : defaults.attempts);
+  const usual =
+    verdict.attempts ?? (verdict.providerRetried ? ATTEMPTS_AFTER_PROVIDER_RETRIES : defaults.attempts);
+  const attempts = verdict.retry ? (policy.attempts ?? usual) : Math.min(policy.attempts ?? usual, usual);
   if (spent.attempts >= attempts) {
     return { giveUp: `${spent.attempts} ${spent.attempts === 1 ? 'attempt' : 'attempts'} used` };
   }

@@ -19,7 +19,7 @@ export const CLASSES: Record<ErrorClass, ClassInfo> = {
     retry: { attempts: 6, delayMs: 15 * SECOND, maxDelayMs: 5 * MINUTE, budgetMs: 30 * MINUTE },
   },
   propagation: {
-    meaning: 'Something that was just made is not visible or ready yet.',
+    meaning: 'Something that was just made or deleted has not taken effect everywhere yet.',
     retry: { attempts: 12, delayMs: 10 * SECOND, maxDelayMs: 2 * MINUTE, budgetMs: 30 * MINUTE },
   },
   server: {
@@ -45,3 +45,6 @@ export const STUCK_AFTER = 6;
 
 /** In place of the class's own, when each attempt already holds the provider's whole series of retries. */
 export const ATTEMPTS_AFTER_PROVIDER_RETRIES = 3;
+
+/** In place of the class's own, when only a dependency links the error to a write. They span over two minutes. */
+export const ATTEMPTS_ON_WEAK_TIE = 5;

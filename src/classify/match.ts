@@ -32,16 +32,17 @@ for (const rule of serviceRules.toSorted((a, b) => Number(!a.says) - Number(!b.s
   }
 }
 
-function holds(rule: Rule, error: ParsedError): boolean {
+export function holds(rule: Rule, error: ParsedError, whole = rule.inProviderWords): boolean {
   const { codes, codeLike, uncoded, status, phases, says, unless } = rule;
+  const text = whole ? error.prose : error.answer;
   return (
     (!codes || error.faults.some(({ code }) => codes.some((c) => c.toLowerCase() === code?.toLowerCase()))) &&
     (!codeLike || codeLike.test(error.code ?? '')) &&
     (!uncoded || error.code === undefined) &&
     (!status || status.includes(error.status ?? 0)) &&
     (!phases || phases.includes(error.phase)) &&
-    (!says || says.test(error.prose)) &&
-    !unless?.test(error.prose)
+    (!says || says.test(text)) &&
+    !unless?.test(text)
   );
 }
 
@@ -81,7 +82,7 @@ function refusalBeside(rule: Rule, { depth }: Fault, error: ParsedError): Match 
 /** From the strongest evidence to the weakest: Terraform's own errors, a known code, a known wording, the rest. */
 export function match(error: ParsedError): Match {
   const first = (rules: readonly Rule[]) => rules.find((rule) => holds(rule, error));
-  const own = first(TERRAFORM.rules);
+  const own = TERRAFORM.rules.find((rule) => holds(rule, error, true));
   if (own !== undefined) return { rule: own };
   const coded = forCodes(error);
   if (coded?.rule === undefined) return { rule: first(byWording) ?? first(FALLBACKS.rules) };

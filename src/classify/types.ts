@@ -1,4 +1,4 @@
-import type { ErrorClass } from '../manifest/types.js';
+import type { ErrorClass, Position } from '../manifest/types.js';
 
 /** One error, from Terraform's event stream or from a log. */
 export interface RawError {
@@ -7,12 +7,45 @@ export interface RawError {
   address?: string;
 }
 
+export interface UserRule {
+  match: RegExp;
+  class: ErrorClass;
+  at?: Position;
+}
+
+/** What is known of one resource instance. Ids are in lower case, as Azure ignores their case. */
+export interface Resource {
+  address: string;
+  id: string | undefined;
+  /** Its planned attributes, or for a delete those in state. */
+  values: Record<string, unknown>;
+  /** The Azure ids of what it refers to. */
+  refs: string[];
+  /** The same from before the change. */
+  old: Pick<Resource, 'values' | 'refs'>;
+}
+
+/** A recent write of this run that has succeeded or is still in flight. */
+export interface Write extends Resource {
+  action: 'create' | 'update' | 'delete';
+  /** What it is to the failed resource in the graph. Siblings both use a resource that this run wrote. */
+  relation?: 'dependency' | 'dependent' | 'sibling';
+  /** It had not ended when the failed attempt began. */
+  overlapped: boolean;
+}
+
+/** The run, as seen from the resource that failed. */
+export interface RunView {
+  target: Resource;
+  writes: readonly Write[];
+}
+
 /** What is known beyond the error's text. */
 export interface Context {
   /** The manifest's `errors` entries that apply to this address; tried first. */
-  userRules?: readonly { match: RegExp; class: ErrorClass }[];
-  /** Resource types that this run has created or updated so far. */
-  writtenTypes?: ReadonlySet<string>;
+  userRules?: readonly UserRule[];
+  /** Called only for an error whose class depends on what the run has done. */
+  run?: () => RunView;
   /** Verdicts on this target's earlier attempts, oldest first. */
   earlier?: readonly Verdict[];
   /** The step that failed; `create` if left out. An update reads before it writes, in the words of a read back. */
@@ -58,4 +91,11 @@ export interface Verdict {
   blockedBy?: string;
   /** The addresses of related writes. The next attempt waits for those that are still in flight. */
   waitFor?: string[];
+  /** In place of the class's default. With `retry` false, they only make sure that the error lasts. */
+  attempts?: number;
 }
+
+export type Decision = Pick<
+  Verdict,
+  'class' | 'retry' | 'rule' | 'advice' | 'blockedBy' | 'waitFor' | 'attempts'
+>;

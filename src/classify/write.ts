@@ -16,9 +16,12 @@ const READS_ONLY_AFTER_WRITING = new Set([
 
 const VANISHED = /was present, but now absent/;
 /** `Client.Timeout` is one request's limit, not the resource's. */
-const OUT_OF_TIME = /context deadline exceeded(?! \(Client\.Timeout)|timeout while waiting for state/;
+export const OUT_OF_TIME = /context deadline exceeded(?! \(Client\.Timeout)|timeout while waiting for state/;
 /** The answer to a read can quote the failure of the write before it. */
 const QUOTES_FAILURE = /\bFailed\b|Internal Server Error/;
+
+const FINISHED = /^unexpected status 20[01]\b/;
+const UNFINISHED = /"(?:provisioningState|status)": ?"(?!Succeeded")/i;
 
 type Fate = Pick<Verdict, 'writeAccepted' | 'writeSucceeded' | 'timedOut'>;
 
@@ -28,9 +31,10 @@ export function fateOfWrite(error: ParsedError, action: Context['action'] = 'cre
   const wrote = !error.fromProvisioner && (action === 'create' || action === 'update');
   const readBack = phase === 'reading' && action === 'create' && READS_ONLY_AFTER_WRITING.has(type);
   const vanished = phase === 'checking-result' && VANISHED.test(prose);
+  const answered = phase === 'answered' && FINISHED.test(error.answer) && !UNFINISHED.test(error.flat);
   return {
-    writeAccepted: wrote && (readBack || phase === 'polling' || phase === 'checking-result'),
-    writeSucceeded: wrote && (vanished || (readBack && !QUOTES_FAILURE.test(prose))),
+    writeAccepted: wrote && (readBack || (phase !== 'reading' && phase !== 'other')),
+    writeSucceeded: wrote && (vanished || answered || (readBack && !QUOTES_FAILURE.test(prose))),
     timedOut: wrote && phase === 'polling' && OUT_OF_TIME.test(prose),
   };
 }

@@ -1,13 +1,5 @@
 import type { Note } from '../run/summary/types.js';
 
-/** Each lets the provider get a fresh token whenever it starts. */
-const REFRESHABLE = [
-  'ARM_OIDC_TOKEN_FILE_PATH',
-  'ARM_OIDC_REQUEST_URL',
-  'ACTIONS_ID_TOKEN_REQUEST_URL',
-  'SYSTEM_OIDCREQUESTURI',
-];
-
 const OUTLASTS_A_RUN_MINUTES = 180;
 
 function minutesLeft(token: string, now: number): number | undefined {
@@ -16,9 +8,12 @@ function minutesLeft(token: string, now: number): number | undefined {
   return expiry === undefined ? undefined : Math.ceil((Number(expiry) * 1000 - now) / 60_000);
 }
 
-/** One `terraform apply` signs in once; a staged run does so for every pass. */
+/**
+ * One `terraform apply` signs in once; a staged run does so for every pass. No other variable makes up for a
+ * static token: it wins over a request URL, and a token file that differs from it is refused.
+ */
 export function staticTokenWarning(env: NodeJS.ProcessEnv, now: number): Note | undefined {
-  if (!env.ARM_OIDC_TOKEN || REFRESHABLE.some((name) => env[name])) return undefined;
+  if (!env.ARM_OIDC_TOKEN) return undefined;
   const minutes = minutesLeft(env.ARM_OIDC_TOKEN, now);
   if (minutes !== undefined && minutes > OUTLASTS_A_RUN_MINUTES) return undefined;
   const expiry =
@@ -31,6 +26,6 @@ export function staticTokenWarning(env: NodeJS.ProcessEnv, now: number): Note | 
     level: 'warning',
     text:
       `ARM_OIDC_TOKEN is a static token that ${expiry}. Every pass signs in again, and one that starts later fails with AADSTS700024. ` +
-      'Let the provider fetch its own tokens with ARM_OIDC_REQUEST_URL and ARM_OIDC_REQUEST_TOKEN, or keep ARM_OIDC_TOKEN_FILE_PATH fresh.',
+      'Unset it, as the provider renews no token while it is set. Then let the provider fetch its own tokens with ARM_OIDC_REQUEST_URL and ARM_OIDC_REQUEST_TOKEN, or keep ARM_OIDC_TOKEN_FILE_PATH fresh.',
   };
 }

@@ -26,6 +26,7 @@ export function buildManifest(data: ManifestData, root: Tree): Manifest {
     lanes: (data.lanes ?? []).map((lane, i) => buildLane(lane, nearest(root, 'lanes', i, 'members'))),
     errors: (data.errors ?? []).map((rule, i) => ({
       ...rule,
+      at: nearest(root, 'errors', i, 'match').at,
       targets: strings(nearest(root, 'errors', i), 'targets'),
     })),
     ...defined({

@@ -78,6 +78,7 @@ export interface Lane {
 
 export interface ErrorRule {
   match: RegExp;
+  at?: Position;
   class: ErrorClass;
   /** Empty for every resource. */
   targets: Located[];

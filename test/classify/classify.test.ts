@@ -11,7 +11,6 @@ const RESET = 'Get "https://management.azure.com/x": read: connection reset by p
 const NOT_FOUND = 'unexpected status 404 (404 Not Found) with error: ResourceNotFound: It is not found.';
 const FAULT = pollingFailed('InternalServerError', 'An error occurred.');
 const ENDPOINT = id('Private Endpoint');
-const wrote = (...types: string[]): Context => ({ writtenTypes: new Set(types) });
 
 const PE = 'azurerm_private_endpoint.e';
 const WRITES: [accepted: boolean, address: string | undefined, text: string, action?: Context['action']][] = [
@@ -82,25 +81,6 @@ for (const [index, [accepted, address, text, action]] of WRITES.entries()) {
     t.is(classify(raw(text, address), { action }).writeAccepted, accepted);
   });
 }
-
-test('an ambiguous 403 is propagation only after a write that it can be waiting for', (t) => {
-  const error = raw('Status=403 Code="Forbidden" Message="Caller is not authorized to perform action."');
-  t.like(classify(error, wrote('azurerm_role_assignment')), { class: 'propagation', retry: true });
-  t.like(classify(error, wrote('azurerm_subnet')), { class: 'permanent', retry: false });
-  t.like(classify(error), { class: 'permanent', retry: false });
-});
-
-test('an ambiguous 404 is propagation only after a write of the missing kind', (t) => {
-  const named = raw(
-    `Code="ResourceNotFound" Message="The Resource 'Microsoft.Web/sites/crates' was not found."`,
-  );
-  t.true(classify(named, wrote('azurerm_linux_web_app')).retry);
-  t.false(classify(named, wrote('azurerm_subnet')).retry);
-
-  const unnamed = raw(`creating ${id('Database')}: ${NOT_FOUND}`, 'azurerm_kusto_database.d');
-  t.true(classify(unnamed, wrote('azurerm_kusto_cluster')).retry);
-  t.false(classify(unnamed, wrote('azurerm_subnet')).retry);
-});
 
 test('a 404 on reading the resource itself is retried; on a data source it is not', (t) => {
   const text = `retrieving ${id('Storage Account')}: ${NOT_FOUND}`;

@@ -123,15 +123,29 @@ function explained(...pieces: string[]) {
 }
 
 test('an ambiguous error is judged by what the log wrote before it, not after', (t) => {
-  const denied = boxed('Error: Status=403 Code="AuthorizationFailed"');
-  const hook = { resource: { addr: 'azurerm_role_assignment.r' }, action: 'create' };
+  const denied = boxed(
+    `Error: Status=403 Code="AuthorizationFailed" Message="Not over scope '/subscriptions/0/resourceGroups/rg'."`,
+  );
+  const role = '/subscriptions/0/resourceGroups/rg/providers/Microsoft.Authorization/roleAssignments/1';
+  const hook = { resource: { addr: 'azurerm_role_assignment.r' }, action: 'create', id_value: role };
   for (const written of [
-    'module.m.azurerm_role_assignment.r["a"]: Creation complete after 2s\n',
+    `module.m.azurerm_role_assignment.r["a"]: Creation complete after 2s [id=${role}]\n`,
     `${JSON.stringify({ '@level': 'info', type: 'apply_complete', hook })}\n`,
   ]) {
     const classes = explained(denied + written + denied).map(({ verdict }) => verdict.class);
     t.deepEqual(classes, ['permanent', 'propagation']);
+    t.is(explained(written.replace('/rg/', '/other/') + denied)[0]?.verdict.class, 'permanent');
   }
+});
+
+test("errors are found inside the line with which Azure Pipelines' task fails, unless the log has shown them", (t) => {
+  const task = "2026-03-02T09:14:55.1200000Z ##[error]Terraform command 'apply' failed with exit code '1'.";
+  const [busy, locked] = ['Code="ServerBusy"', 'Code="ScopeLocked"'];
+  const rules = (log: string) => explained(log).map(({ verdict }) => verdict.rule);
+  t.deepEqual(rules(`${task}:  ${busy} |  ${locked}\n`), ['server-busy', 'scope-locked']);
+  t.deepEqual(rules(`${task}: Error: ${busy}\n`), ['server-busy']);
+  t.deepEqual(rules(`${boxed(`Error: ${busy}`)}${task}:  ${busy}\n`), ['server-busy']);
+  t.deepEqual(rules(`${task}\n`), []);
 });
 
 test('a line end counts once when the pieces are cut inside it', (t) => {

@@ -3,23 +3,25 @@ import fc from 'fast-check';
 import { classify } from '../../src/classify/classify.js';
 import { errorsIn } from '../../src/classify/log/index.js';
 import { ERROR_CLASSES } from '../../src/manifest/types.js';
-import { boxed, BUSY_RUN, id, raw, RULES } from './samples.js';
+import { busyRun, unrelatedRun } from './runs.js';
+import { boxed, id, raw, RULES } from './samples.js';
 
 const SEED = 20260302;
 
 for (const rule of RULES) {
   test(`${rule.id} decides its sample, also boxed and wrapped`, (t) => {
-    const verdict = classify(raw(rule.sample), BUSY_RUN);
+    // A general rule is for an error that nothing in the run explains.
+    const context = rule.general ? {} : busyRun(rule.id === 'not-released-yet' ? 'delete' : 'create');
+    const verdict = classify(raw(rule.sample), context);
     t.like(verdict, { rule: rule.id, class: rule.class });
     t.notRegex(verdict.advice, /[{}]/);
 
     const wrapped = `Error: ${rule.sample}`.replace(/(.{30,}?) /g, '$1\n');
-    const found = errorsIn(boxed(wrapped)).map((error) => classify(error, BUSY_RUN).rule);
+    const found = errorsIn(boxed(wrapped)).map((error) => classify(error, context).rule);
     t.deepEqual(found, [rule.id]);
 
     if (rule.onlyAfter !== undefined) {
-      const unrelated = { writtenTypes: new Set(['random_pet']) };
-      t.like(classify(raw(rule.sample), unrelated), { rule: rule.id, class: 'permanent', retry: false });
+      t.like(classify(raw(rule.sample), unrelatedRun(context.action)), { class: 'permanent', retry: false });
     }
   });
 }
@@ -79,10 +81,10 @@ const mention = fc.oneof(
 test('digits and words inside a name or id never change a class', (t) => {
   const sample = fc.constantFrom('Something nobody has seen.', ...RULES.map((rule) => rule.sample));
   const property = fc.property(sample, name, mention, (text, n, mentioned) => {
-    const expected = classify(raw(text), BUSY_RUN).class;
+    const expected = classify(raw(text)).class;
     const renamed = text.replace(/\b(?:orchard|crates)\b/g, `x-${n}`);
     return [renamed, `${text} ${mentioned}`].every(
-      (variant) => classify(raw(variant, `azurerm_subnet.s["${n}"]`), BUSY_RUN).class === expected,
+      (variant) => classify(raw(variant, `azurerm_subnet.s["${n}"]`)).class === expected,
     );
   });
   t.notThrows(() => fc.assert(property, { seed: SEED, numRuns: 3000 }));

@@ -1,24 +1,7 @@
-import { FALLBACKS, SERVICE_TABLES, TERRAFORM } from '../../src/classify/rules/index.js';
-import type { Context, RawError } from '../../src/classify/types.js';
+import { CONTEXTUAL, FALLBACKS, SERVICE_TABLES, TERRAFORM } from '../../src/classify/rules/index.js';
+import type { RawError } from '../../src/classify/types.js';
 
-export const RULES = [TERRAFORM, ...SERVICE_TABLES, FALLBACKS].flatMap((table) => table.rules);
-
-/** A run that wrote something of every kind that an error may be waiting for. */
-export const BUSY_RUN: Context = {
-  writtenTypes: new Set([
-    'azapi_resource',
-    'azuread_app_role_assignment',
-    'azuread_application',
-    'azurerm_databricks_workspace',
-    'azurerm_log_analytics_workspace',
-    'azurerm_private_endpoint',
-    'azurerm_resource_provider_registration',
-    'azurerm_role_assignment',
-    'azurerm_storage_account',
-    'databricks_group',
-    'helm_release',
-  ]),
-};
+export const RULES = [TERRAFORM, ...SERVICE_TABLES, FALLBACKS, CONTEXTUAL].flatMap((table) => table.rules);
 
 /** As Terraform has it: the summary, then the detail after an empty line. */
 export function raw(text: string, address?: string): RawError {

@@ -43,6 +43,6 @@ test('scoring ends quietly, with its verdict, when the reader has gone', async (
   t.like(await scoring, { exitCode: 0, stderr: '' });
 });
 
-test('docs/errors.md is up to date', async (t) => {
+test('docs/error-rules.md is up to date', async (t) => {
   t.like(await script('generate-error-docs', '--check'), { exitCode: 0, stderr: '' });
 });

@@ -141,8 +141,19 @@ test('a static OIDC token is warned of, with its time left but never its text', 
   t.false(warning('opaque').includes('opaque'));
 });
 
-test('an OIDC token that lasts or can be renewed is not warned of', (t) => {
+test('an OIDC token that lasts is not warned of', (t) => {
   t.is(staticTokenWarning({}, 0), undefined);
   t.is(staticTokenWarning({ ARM_OIDC_TOKEN: expiring(600) }, 0), undefined);
-  t.is(staticTokenWarning({ ARM_OIDC_TOKEN: 'x', ARM_OIDC_TOKEN_FILE_PATH: '/token' }, 0), undefined);
+});
+
+test('a static OIDC token is warned of beside every way to renew one, and is to be unset', (t) => {
+  for (const name of [
+    'SYSTEM_OIDCREQUESTURI',
+    'ACTIONS_ID_TOKEN_REQUEST_URL',
+    'ARM_OIDC_REQUEST_URL',
+    'ARM_OIDC_TOKEN_FILE_PATH',
+  ]) {
+    t.regex(staticTokenWarning({ ARM_OIDC_TOKEN: 'x', [name]: 'set' }, 0)?.text ?? '', /Unset it/, name);
+    t.is(staticTokenWarning({ [name]: 'set' }, 0), undefined);
+  }
 });

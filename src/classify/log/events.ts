@@ -1,10 +1,12 @@
-import type { RawError } from '../types.js';
+import type { RawError, Write } from '../types.js';
+
+/** A write that the log shows as finished. */
+export type LoggedWrite = Pick<Write, 'address' | 'action' | 'id'>;
 
 /** What a line of Terraform's `-json` stream means to a reader of errors. */
 export interface StreamEvent {
   error?: RawError;
-  /** The address of a finished create or update. */
-  written?: string;
+  written?: LoggedWrite;
 }
 
 function field(value: unknown, ...path: string[]): unknown {
@@ -30,8 +32,15 @@ export function eventIn(line: string): StreamEvent | undefined {
       ? {}
       : { error: { summary: line.slice(start.index + start[0].length), detail: '' } };
   }
-  if (/^(?:create|update)$/.test(text(event, 'hook', 'action'))) {
-    return { written: text(event, 'hook', 'resource', 'addr') };
+  const action = text(event, 'hook', 'action');
+  if (text(event, 'type') === 'apply_complete' && (action === 'create' || action === 'update')) {
+    return {
+      written: {
+        address: text(event, 'hook', 'resource', 'addr'),
+        action,
+        id: text(event, 'hook', 'id_value'),
+      },
+    };
   }
   const diagnostic = field(event, 'diagnostic');
   if (text(diagnostic, 'severity') !== 'error') return {};

@@ -1,4 +1,8 @@
+import type { ErrorRule } from '../../manifest/types.js';
 import { classify } from '../classify.js';
+import { resourceOf } from '../context/resource.js';
+import { rulesFor } from '../context/run.js';
+import { addressIn } from '../parse/address.js';
 import type { RawError, Verdict } from '../types.js';
 import { ErrorSplitter } from './splitter.js';
 
@@ -11,15 +15,20 @@ export interface Finding {
 export class LogExplainer {
   readonly #splitter = new ErrorSplitter();
 
+  /** `rules` are the manifest's `errors` entries. */
+  constructor(private readonly rules: readonly ErrorRule[] = []) {}
+
   *push(text: string): Generator<Finding> {
-    for (const error of this.#splitter.push(text)) yield this.#judge(error);
+    for (const error of this.#splitter.push(text)) yield this.#classify(error);
   }
 
   *end(): Generator<Finding> {
-    for (const error of this.#splitter.end()) yield this.#judge(error);
+    for (const error of this.#splitter.end()) yield this.#classify(error);
   }
 
-  #judge(error: RawError): Finding {
-    return { error, verdict: classify(error, { writtenTypes: this.#splitter.writtenTypes }) };
+  #classify(error: RawError): Finding {
+    const address = error.address ?? addressIn(`${error.summary}\n${error.detail}`) ?? '';
+    const run = () => ({ target: resourceOf(address), writes: this.#splitter.writes });
+    return { error, verdict: classify(error, { userRules: rulesFor(address, this.rules), run }) };
   }
 }

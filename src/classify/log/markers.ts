@@ -1,4 +1,5 @@
 import { ADDRESS } from '../parse/address.js';
+import type { LoggedWrite } from './events.js';
 
 /** What a line of human-readable output is, by its first words. */
 export type Marker =
@@ -6,8 +7,10 @@ export type Marker =
   | { kind: 'error'; text: string; foreign: boolean }
   /** A warning, a plan's diff, the outputs or azstage's summary: text that can hold any words. */
   | { kind: 'quoting' }
-  /** Terraform's ordinary output; `written` is the address of a finished create or update. */
-  | { kind: 'progress'; written: string | undefined }
+  /** Terraform's ordinary output. */
+  | { kind: 'progress'; written: LoggedWrite | undefined }
+  /** The summaries of errors that a CI task repeats. They count only if the log has not shown the errors. */
+  | { kind: 'repeated'; summaries: string[] }
   | { kind: 'success' }
   /** From the CI system or a wrapper, about the step rather than about what failed. */
   | { kind: 'aside' };
@@ -24,9 +27,16 @@ const PROGRESS =
   /^(?:\S.{0,500}?: (?:(?:Creating|Modifying|Destroying|Reading|Refreshing state|Still \w{1,20})\.\.\.|(?:Creation|Modifications|Destruction|Read) complete)|(?:Acquiring|Releasing) state lock|Initializing (?:the backend|provider plugins|modules)|(?:Terraform|OpenTofu) (?:used the selected|does not automatically))/;
 const SUCCESS =
   /^(?:(?:Apply|Destroy) complete!|Plan: \d|No changes\.|Success! |(?:Terraform|OpenTofu) has been successfully)/;
-const WRITTEN = new RegExp(`^(${ADDRESS}): (?:Creation|Modifications) complete`, 'u');
+const WRITTEN = new RegExp(
+  `^(?<address>${ADDRESS}): (?<verb>Creation|Modifications) complete.{0,40}? \\[id=(?<id>.{1,1000})\\]`,
+  'u',
+);
 const ASIDE =
   /^(?:(?:\s{0,12}[Ee]rror: )?(?:Process completed with exit code|(?:Terraform|OpenTofu|Bash|PowerShell|Cmd\.exe) exited with code|(?:The process .{1,300}|Script|Terraform command .{1,30}) failed with exit code|update failed$)|ERROR: Job failed|##\[|::\w{1,20}::|section_(?:start|end):|\[Pipeline\])/;
+
+/** Azure Pipelines' Terraform CLI task repeats the errors' summaries behind its own, with ` | ` between them. */
+const TASK_FAILED =
+  /^\s{0,12}(?:Error: )?Terraform command '[\w -]{1,30}' failed with exit code '\d{1,3}'?\.: {1,3}(?:Error: )?(?=\S)/;
 
 function errorMarker(line: string): Marker | undefined {
   // Nearly no line has the word, and looking for it costs far less than the patterns.
@@ -39,10 +49,22 @@ function errorMarker(line: string): Marker | undefined {
 }
 
 export function markerOf(line: string): Marker | undefined {
-  if (ASIDE.test(line)) return { kind: 'aside' };
+  if (ASIDE.test(line)) {
+    const start = TASK_FAILED.exec(line)?.[0].length;
+    return start === undefined
+      ? { kind: 'aside' }
+      : { kind: 'repeated', summaries: line.slice(start).split(' | ') };
+  }
   if (QUOTING.test(line)) return { kind: 'quoting' };
   if (SUCCESS.test(line)) return { kind: 'success' };
   const error = errorMarker(line);
   if (error !== undefined || !PROGRESS.test(line)) return error;
-  return { kind: 'progress', written: line.includes(' complete') ? WRITTEN.exec(line)?.[1] : undefined };
+  return { kind: 'progress', written: line.includes(' complete') ? writeIn(line) : undefined };
+}
+
+function writeIn(line: string): LoggedWrite | undefined {
+  const { address, verb, id } = WRITTEN.exec(line)?.groups ?? {};
+  return address === undefined
+    ? undefined
+    : { address, id, action: verb === 'Creation' ? 'create' : 'update' };
 }

@@ -1,7 +1,7 @@
-import { typeOf } from '../parse/address.js';
-import type { RawError } from '../types.js';
+import { resourceOf } from '../context/resource.js';
+import type { RawError, Write } from '../types.js';
 import { Draft } from './draft.js';
-import { eventIn } from './events.js';
+import { eventIn, type LoggedWrite } from './events.js';
 import { cleanLine, type Line, LineSplitter } from './lines.js';
 import { type Marker, markerOf } from './markers.js';
 
@@ -9,23 +9,25 @@ import { type Marker, markerOf } from './markers.js';
 const WRAPPED = /\b(?:Original|OData|with|following|rpc|Output:)$/;
 /** Longer unmarked text is some other program's log, not a piece of an error. */
 const FRAGMENT_LINES = 300;
-/** More than any run writes, so that a log of nonsense cannot fill memory. */
-const TYPE_LIMIT = 1000;
+/** Only the latest writes are kept, so that a huge log cannot fill memory. */
+const WRITE_LIMIT = 1000;
 
 /** Finds the errors in a log that arrives in pieces. It holds one error at a time. */
 export class ErrorSplitter {
-  /** The resource types that the log has shown being created or updated so far. */
-  readonly writtenTypes = new Set<string>();
+  /** What the log has shown being created or updated so far. It gives ids, but no values or dependencies. */
+  readonly writes: Write[] = [];
 
   readonly #lines = new LineSplitter();
   /** The diagnostic being read. Without a draft, it is text to drop, such as a warning. */
   #open: { draft?: Draft; foreign?: boolean } | undefined;
   #inBox = false;
+  /** Since the last time that a CI task repeated the errors. */
+  #hasShownError = false;
   #previous = '';
   /** The unmarked text, for as long as it may be a piece of an error in a log that marks none. */
   #fragment: Draft | undefined = new Draft();
 
-  /** Lazy, so that `writtenTypes` is as of each error when that error is yielded. */
+  /** Lazy, so that `writes` is as of each error when that error is yielded. */
   *push(text: string): Generator<RawError> {
     for (const line of this.#lines.push(text)) yield* this.#read(cleanLine(line));
   }
@@ -44,6 +46,7 @@ export class ErrorSplitter {
       yield* this.#close();
       this.#fragment = undefined;
       this.#noteWritten(event.written);
+      this.#hasShownError ||= event.error !== undefined;
       if (event.error !== undefined) yield event.error;
     } else if (box === 'top' || box === 'bottom') {
       yield* this.#close();
@@ -83,7 +86,7 @@ export class ErrorSplitter {
 
   *#follow(marker: Marker, { box }: Line): Generator<RawError> {
     // CI systems mix stdout into stderr, so progress can land in the middle of a box.
-    if (!this.#inBox || marker.kind === 'error' || marker.kind === 'quoting') yield* this.#close();
+    if (!this.#inBox || ['error', 'quoting', 'repeated'].includes(marker.kind)) yield* this.#close();
     switch (marker.kind) {
       case 'error': {
         const draft = new Draft();
@@ -93,6 +96,11 @@ export class ErrorSplitter {
         this.#fragment = undefined;
         break;
       }
+      case 'repeated':
+        this.#fragment = undefined;
+        if (!this.#hasShownError) yield* marker.summaries.map((it) => ({ summary: it.trim(), detail: '' }));
+        this.#hasShownError = false;
+        break;
       case 'quoting':
         this.#open = {};
         break;
@@ -110,11 +118,14 @@ export class ErrorSplitter {
   *#close(): Generator<RawError> {
     const error = this.#open?.draft?.finish();
     this.#open = undefined;
+    this.#hasShownError ||= error !== undefined;
     if (error !== undefined) yield error;
   }
 
-  #noteWritten(address: string | undefined): void {
-    const type = typeOf(address);
-    if (type !== undefined && this.writtenTypes.size < TYPE_LIMIT) this.writtenTypes.add(type);
+  #noteWritten(written: LoggedWrite | undefined): void {
+    if (!written?.id) return;
+    const { address, action, id } = written;
+    this.writes.push({ ...resourceOf(address, undefined, action, id), action, overlapped: false });
+    if (this.writes.length > WRITE_LIMIT) this.writes.shift();
   }
 }

@@ -33,11 +33,13 @@ export function blockerIn(messages: readonly string[]): string | undefined {
   return undefined;
 }
 
-const EXISTING = /resource with the ID "([^"]{1,2000})" already exists|\(ID: "([^"]{1,2000})"\) was found/i;
+/** A subnet's association with a security group is imported by the first of its two ids. */
+const EXISTING =
+  /resource with the ID "([^"]{1,2000})" already exists|\(ID: "([^"]{1,2000})"\) was found|association between "([^"]{1,2000})" and "[^"]{1,2000}" already exists/i;
 
 export function existingIdIn(flat: string): string | undefined {
   const match = EXISTING.exec(flat);
-  return match?.[1] ?? match?.[2];
+  return match?.[1] ?? match?.[2] ?? match?.[3];
 }
 
 const WAIT =

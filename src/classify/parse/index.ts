@@ -14,6 +14,8 @@ export interface ParsedError {
   flat: string;
   /** The same without names, ids and URLs. */
   prose: string;
+  /** The part of `prose` after the provider has said what it was doing: the service's answer, if there is one. */
+  answer: string;
   /** Innermost first. */
   faults: Fault[];
   /** The innermost code that says more than an HTTP status does. */
@@ -32,6 +34,16 @@ const PROSE_LIMIT = 64 * 1024;
 
 /** azurerm blames the credentials for any failure of its first request, a 503 included. */
 const GUESS = /,? it is possible that this is due to invalid credentials or .{1,120}? Resource Manager API/;
+
+const RESPONSE = /unexpected status|the Azure API returned|RESPONSE \d|\b(?:Status ?)?Code=/;
+/** A check can also fail with no response, and its words name what it looks for: "checking if it already exists". */
+const CHECK =
+  /^(?:Error )?(?:checking|determining|verifying) [^:(]{1,200}(?:\([^)]{1,1000}\)[^:]{0,200})?: /i;
+
+function answerIn(prose: string): string {
+  const start = prose.search(RESPONSE);
+  return start < 0 ? prose.replace(CHECK, '') : prose.slice(start);
+}
 
 const PROVISIONER = /^(?:\S{1,20} provisioner error|(?:\* \S{1,500} )?Error running command ')/;
 
@@ -59,6 +71,7 @@ export function parse(error: RawError): ParsedError {
     detail,
     flat,
     prose,
+    answer: answerIn(prose),
     faults,
     code: faults.find(({ code }) => code !== undefined && isSpecific(code))?.code,
     status: statusIn(prose),

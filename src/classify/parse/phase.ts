@@ -2,6 +2,8 @@
 export type Phase =
   /** Azure took the write, and waiting for it to finish failed. */
   | 'polling'
+  /** Azure took the write, with a status such as 201 that the provider did not expect. */
+  | 'answered'
   /** Reading the resource itself: after its create, but also in a refresh or before an update. */
   | 'reading'
   /** Terraform checked the result of a finished write. */
@@ -18,6 +20,7 @@ const NOT_A_WRITE =
   /\b(?:checking|existing|deleting|removing|purging|recovering|registering|retrieving.{1,600}polling)\b|polling after \w{0,60}Delete/i;
 const WRITING = /^(?:creating|updating)\b|^waiting for .{1,600} to be (?:created|updated): /i;
 const POLLING = /: polling (?:failed|was cancelled)|dropped connection when polling/;
+const SUCCESS = /^unexpected status 20[0-2]\b/;
 const AFTER_WRITE =
   /(?:^|: )polling after \w{0,60}(?:Create|Update|Put)\w{0,60}: |^waiting (?:for|on) (?:the )?(?:creat(?:e|ion)|update|provisioning state)\b/;
 /** azapi shows the request that failed: in a write, a GET of an operation is its polling. */
@@ -41,5 +44,7 @@ export function phaseOf(flat: string, prose: string, type: string | undefined): 
     .replace(/^(?:\* )?(?:<address>\S{0,200} )?(?:Error )?/, '');
   if (NOT_A_WRITE.test(own)) return 'other';
   if (AFTER_WRITE.test(own) || (WRITING.test(own) && POLLING.test(own))) return 'polling';
+  if (WRITING.test(own) && !/retrieving|reading|listing/.test(own) && SUCCESS.test(prose.slice(answer)))
+    return 'answered';
   return readsItself(own, type) ? 'reading' : 'other';
 }

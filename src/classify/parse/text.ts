@@ -33,7 +33,7 @@ const DOUBLE_QUOTED =
 const SINGLE_QUOTED =
   /(?<=[\w:] |[[="])(?<!(?:message|error|details|reasons?)'?: )'[^\s'][^']{0,260}'(?!\w)/gi;
 /** An unquoted name such as `rg-timeout-503`, also in a host or file name, but none of the hyphenated words of messages. */
-const HYPHENATED = /(?<![\w.-])(?!(?:in|re|non|soft|rate|time|terraform)-)\w+-[\w-]+/gi;
+const HYPHENATED = /(?<![\w.-])(?!(?:in|re|non|self|soft|rate|time|terraform)-)\w+-[\w-]+/gi;
 /** States of a resource that end by themselves. */
 export const PASSING_STATE =
   'Accepted|Activating|Creating|Deleting|Deploying|InProgress|Initializing|Migrating|Provisioning|Registering|Resizing|Restarting|Restoring|Resuming|Scaling|Starting|Stopping|Transitioning|Updating|Upgrading';

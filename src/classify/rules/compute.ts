@@ -1,4 +1,4 @@
-import { NETWORK_PATH, ROLE } from './prerequisites.js';
+import { ACCESS, ROUTE } from '../context/access.js';
 import type { RuleTable } from './rule.js';
 
 export const COMPUTE: RuleTable = {
@@ -33,13 +33,14 @@ export const COMPUTE: RuleTable = {
       id: 'disk-attached',
       class: 'permanent',
       says: /Disk \S{1,100} is (?:already )?attached to/,
+      general: true,
       advice: 'Detach the disk, or delete or deallocate the machine that has it.',
       sample: 'Status=409 Code="OperationNotAllowed" Message="Disk crates-0 is attached to VM picker."',
     },
     {
       id: 'image-pull-denied',
       class: 'propagation',
-      onlyAfter: ROLE,
+      onlyAfter: ACCESS,
       says: /unable to pull image using Managed identity|UNAUTHORIZED: authentication required/i,
       advice: 'Give the identity AcrPull on the registry, and check the image name.',
       sample:
@@ -56,7 +57,7 @@ export const COMPUTE: RuleTable = {
     {
       id: 'custom-domain-unverified',
       class: 'propagation',
-      onlyAfter: NETWORK_PATH,
+      onlyAfter: ROUTE,
       says: /(?:TXT|CNAME) record (?:pointing )?(?:from|for) .{1,300}(?:was not found|does not exist)|couldn't find a DNS record/i,
       advice: 'Create the DNS records that prove ownership of the domain before binding it.',
       sample:

@@ -1,4 +1,4 @@
-import { NETWORK_PATH } from './prerequisites.js';
+import { ROUTE } from '../context/access.js';
 import type { RuleTable } from './rule.js';
 
 export const DATABASES: RuleTable = {
@@ -37,7 +37,7 @@ export const DATABASES: RuleTable = {
     {
       id: 'database-firewall',
       class: 'propagation',
-      onlyAfter: NETWORK_PATH,
+      onlyAfter: ROUTE,
       says: /Client IP address (?:not authorized|: )|Client with IP address <name> is not allowed to access/i,
       advice: "Add this machine's address to the firewall rules, or run from a network that they admit.",
       sample:
@@ -63,6 +63,7 @@ export const DATABASES: RuleTable = {
       class: 'server',
       status: [404],
       says: /^(?:retrieving|reading) (?:Database|Cluster) Principal Assignment|partially created but read failed/,
+      inProviderWords: true,
       advice:
         'The 404 usually hides an internal error in the write, which the Activity Log shows. If it lasts, give the request ids to Azure support.',
       sample:

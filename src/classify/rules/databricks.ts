@@ -1,5 +1,6 @@
-import { NETWORK_PATH, ROLE, WORKSPACE_ACCESS, WORKSPACE_PRINCIPAL } from './prerequisites.js';
-import type { RuleTable } from './rule.js';
+import { ACCESS, ROUTE } from '../context/access.js';
+import { IDENTITY } from '../context/missing.js';
+import { anyOf, type RuleTable } from './rule.js';
 
 export const DATABRICKS: RuleTable = {
   title: 'Databricks',
@@ -7,8 +8,9 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-host-unknown',
       class: 'ordering',
-      says: /cannot configure default credentials|authentication is not configured for provider|workspace is most likely not created yet|no host configured|resource id is not set|requires a workspace_id, but none|failed to (?:get the|validate) workspace_id/i,
-      unless: /i\/o timeout|handshake timeout|Client\.Timeout|connection reset|: EOF/,
+      says: /cannot configure default credentials|authentication is not configured for provider|workspace is most likely not created yet|no host configured|resource id is not set|requires a workspace_id, but none/i,
+      unless: /i\/o timeout|handshake timeout|Client\.Timeout|connection reset|: EOF|dial tcp/,
+      inProviderWords: true,
       advice:
         'The provider has no host yet. Apply the workspace in an earlier stage. If it exists, the credentials are really missing: check the provider block and DATABRICKS_* variables.',
       sample: 'cannot read current user: default auth: cannot configure default credentials',
@@ -30,7 +32,11 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-cluster-launch-fault',
       class: 'server',
-      says: /\b(?:(?:SELF_)?BOOTSTRAP_(?:FAILURE|TIMEOUT)|INSTANCE_UNREACHABLE|DRIVER_UNREACHABLE|CONTAINER_LAUNCH_FAILURE|UNEXPECTED_LAUNCH_FAILURE|AZURE_RESOURCE_(?:MANAGER|PROVIDER)_THROTTLING|CLUSTER_OPERATION_(?:THROTTLED|TIMEOUT)|COMMUNICATION_LOST|CLOUD_PROVIDER_SHUTDOWN|SPOT_INSTANCE_TERMINATION|SLOW_IMAGE_DOWNLOAD|SPARK_IMAGE_DOWNLOAD_THROTTLED|STORAGE_DOWNLOAD_FAILURE_(?:SLOW|THROTTLED))\b/,
+      says: anyOf(
+        /\b(?:(?:SELF_)?BOOTSTRAP_(?:FAILURE|TIMEOUT)|INSTANCE_UNREACHABLE|DRIVER_UNREACHABLE|CONTAINER_LAUNCH_FAILURE|UNEXPECTED_LAUNCH_FAILURE|AZURE_RESOURCE_(?:MANAGER|PROVIDER)_THROTTLING|CLUSTER_OPERATION_(?:THROTTLED|TIMEOUT)|COMMUNICATION_LOST|CLOUD_PROVIDER_SHUTDOWN|SPOT_INSTANCE_TERMINATION|SLOW_IMAGE_DOWNLOAD|SPARK_IMAGE_DOWNLOAD_THROTTLED|STORAGE_DOWNLOAD_FAILURE_(?:SLOW|THROTTLED))\b/,
+        // Newer providers print the cluster's state message without the code.
+        /got (?:TERMINATED|TERMINATING|ERROR): .{0,300}(?:bootstrap (?:timed out|timeout|failure)|(?:instances?|driver) (?:was |were |is )?(?:unreachable|not reachable|unresponsive)|unexpected (?:launch )?failure|container launch failure|communication lost|throttl)/,
+      ),
       advice:
         "The cluster's machines did not come up. If it lasts, check the subnets' outbound routes and firewall.",
       sample:
@@ -39,7 +45,10 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-cluster-cannot-launch',
       class: 'permanent',
-      says: /_DUE_TO_MISCONFIG\b|\b(?:(?:GLOBAL_)?INIT_SCRIPT_FAILURE|AZURE_(?:OPERATION_NOT_ALLOWED_EXCEPTION|VNET_CONFIGURATION_FAILURE|BYOK_KEY_PERMISSION_FAILURE|INVALID_DEPLOYMENT_TEMPLATE)|(?:NETWORK_CONFIGURATION|SUBNET_EXHAUSTED|IP_EXHAUSTION|DOCKER_IMAGE_PULL)_FAILURE|SECRET_(?:RESOLUTION_ERROR|PERMISSION_DENIED)|INSTANCE_POOL_MAX_CAPACITY_REACHED|UNSUPPORTED_INSTANCE_TYPE|TRIAL_EXPIRED|AZURE_QUOTA_EXCEEDED_EXCEPTION|CLOUD_PROVIDER_RESOURCE_STOCKOUT|NPIP_TUNNEL_SETUP_FAILURE|SECURITY_DAEMON_REGISTRATION_EXCEPTION)\b/,
+      says: anyOf(
+        /_DUE_TO_MISCONFIG\b|\b(?:(?:GLOBAL_)?INIT_SCRIPT_FAILURE|AZURE_(?:OPERATION_NOT_ALLOWED_EXCEPTION|VNET_CONFIGURATION_FAILURE|BYOK_KEY_PERMISSION_FAILURE|INVALID_DEPLOYMENT_TEMPLATE)|(?:NETWORK_CONFIGURATION|SUBNET_EXHAUSTED|IP_EXHAUSTION|DOCKER_IMAGE_PULL)_FAILURE|SECRET_(?:RESOLUTION_ERROR|PERMISSION_DENIED)|INSTANCE_POOL_MAX_CAPACITY_REACHED|UNSUPPORTED_INSTANCE_TYPE|TRIAL_EXPIRED|AZURE_QUOTA_EXCEEDED_EXCEPTION|CLOUD_PROVIDER_RESOURCE_STOCKOUT|NPIP_TUNNEL_SETUP_FAILURE|SECURITY_DAEMON_REGISTRATION_EXCEPTION)\b/,
+        /got (?:TERMINATED|TERMINATING|ERROR): .{0,300}(?:init.?script|misconfig|network configuration|docker image pull|secret resolution)/,
+      ),
       advice:
         "The cluster's event log has the reason: an init script, a secret, quota, capacity or the network setup.",
       sample: 'cannot create cluster: Please try again later. Termination info: code: INIT_SCRIPT_FAILURE',
@@ -69,7 +78,7 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-no-metastore',
       class: 'propagation',
-      onlyAfter: WORKSPACE_ACCESS,
+      onlyAfter: ACCESS,
       says: /No metastore assigned|METASTORE_DOES_NOT_EXIST|Permission assignment(?: APIs are not available|s not supported)|Unity Catalog is not enabled/i,
       advice: 'Assign a metastore to the workspace in an earlier stage.',
       sample: 'cannot create catalog: No metastore assigned for the current workspace.',
@@ -86,6 +95,7 @@ export const DATABRICKS: RuleTable = {
       class: 'permanent',
       says: /(?:unexpected error handling request|^cannot (?:create|read|update|delete) [a-z ]{1,60}): invalid character <name> looking for beginning of value/,
       unless: /\b(?:429|50[0234]) (?:Too|Internal|Bad|Service|Gateway)/,
+      inProviderWords: true,
       advice:
         "A web page answered in place of the API. Check the provider's host, whether the resource needs the account or a workspace, and private link.",
       sample:
@@ -94,8 +104,9 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-storage-denied',
       class: 'propagation',
-      onlyAfter: ROLE,
+      onlyAfter: ACCESS,
       says: /Failed to access cloud storage|AbfsRestOperationException|Credential does not have .{1,60} permission/i,
+      inProviderWords: true,
       advice:
         "Give the access connector's identity Storage Blob Data Contributor, and let it through the firewall.",
       sample: 'cannot create external location: Failed to access cloud storage: [AbfsRestOperationException]',
@@ -103,7 +114,7 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-network-denied',
       class: 'propagation',
-      onlyAfter: NETWORK_PATH,
+      onlyAfter: ROUTE,
       says: /Unauthorized network access to workspace|blocked by Databricks IP ACL|Configured privacy settings disallow access/i,
       advice:
         'Run from a network that the workspace admits, and check that its name resolves to the private endpoint.',
@@ -112,7 +123,7 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-denied',
       class: 'propagation',
-      onlyAfter: WORKSPACE_ACCESS,
+      onlyAfter: ACCESS,
       says: /User does not have [A-Z][A-Z_ ]{2,60} (?:privilege )?on |PERMISSION_DENIED|User not authorized|Unauthorized access to (?:workspace|Org)|is not an (?:account admin|owner of)|only accessible by admins|does not have \S{1,40} permissions? on/,
       advice:
         'Grant the privilege to the identity that Terraform uses, or add the identity to the workspace.',
@@ -121,7 +132,7 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-principal-not-found',
       class: 'propagation',
-      onlyAfter: WORKSPACE_PRINCIPAL,
+      onlyAfter: IDENTITY,
       says: /Could not find principal with name|Principal: \w{1,30}\(.{1,200}\) does not exist/,
       advice: 'Check the name, and that the principal is in the account and assigned to the workspace.',
       sample: 'cannot create grants: Could not find principal with name pickers',

@@ -1,4 +1,5 @@
-import { DIRECTORY_ROLE, IDENTITY, PRINCIPAL } from './prerequisites.js';
+import { ACCESS } from '../context/access.js';
+import { IDENTITY } from '../context/missing.js';
 import type { RuleTable } from './rule.js';
 
 /** The provider's own words show that it has just made the object. */
@@ -53,6 +54,7 @@ export const ENTRA: RuleTable = {
       id: 'not-signed-in',
       class: 'permanent',
       says: /run (?:<name>|`az login`) to set ?up|Azure CLI is only supported as a User|executable file not found|no Authorizer could be configured|dial tcp 169\.254\.169\.254:80|\bIdentity not found/,
+      inProviderWords: true,
       advice:
         'No credentials or no such program were found. Sign in or set the ARM_* variables, and check PATH.',
       sample: `could not configure AzureCli Authorizer: ERROR: Please run 'az login' to setup account.`,
@@ -67,7 +69,7 @@ export const ENTRA: RuleTable = {
     {
       id: 'graph-denied',
       class: 'propagation',
-      onlyAfter: DIRECTORY_ROLE,
+      onlyAfter: ACCESS,
       codes: ['Authorization_RequestDenied'],
       advice:
         "Give the identity the Microsoft Graph permission that the resource's page lists, with admin consent.",
@@ -87,7 +89,7 @@ export const ENTRA: RuleTable = {
     {
       id: 'graph-object-not-found',
       class: 'propagation',
-      onlyAfter: PRINCIPAL,
+      onlyAfter: IDENTITY,
       codes: ['Request_ResourceNotFound', 'Directory_ObjectNotFound'],
       advice: 'Check the object id and the tenant.',
       sample:
@@ -97,6 +99,7 @@ export const ENTRA: RuleTable = {
       id: 'graph-replication',
       class: 'propagation',
       says: JUST_CREATED,
+      inProviderWords: true,
       advice: REPLICATION,
       sample: 'Timed out whilst waiting for new group to be replicated in Azure AD',
     },
@@ -105,6 +108,7 @@ export const ENTRA: RuleTable = {
       class: 'propagation',
       codes: ['Request_ResourceNotFound'],
       says: JUST_CREATED,
+      inProviderWords: true,
       advice: REPLICATION,
       sample:
         'Failed to patch application after creating\n\nunexpected status 404 with error: Request_ResourceNotFound: It does not exist.',
@@ -136,6 +140,7 @@ export const ENTRA: RuleTable = {
       id: 'graph-change-not-visible',
       class: 'propagation',
       says: /^Waiting for (?:update|creation|deletion|removal) of .{1,600}\(last state: <name>, timeout: /,
+      inProviderWords: true,
       advice: 'The directory took the change but did not show it in time.',
       sample:
         "Waiting for update of Group (Group: \"pickers\")\n\ntimeout while waiting for state to become 'Done' (last state: 'Waiting', timeout: 5m0s)",

@@ -1,6 +1,6 @@
+import { ACCESS } from '../context/access.js';
 import { FAULTY_REQUEST } from './faulty-request.js';
-import { ACT_FIRST, REFUSED, TRY_AGAIN, TRY_LATER } from './phrases.js';
-import { ROLE, THE_MISSING_RESOURCE } from './prerequisites.js';
+import { ACT_FIRST, NOT_FOUND, REFUSED, TRY_AGAIN, TRY_LATER } from './phrases.js';
 import { anyOf, type Rule, type RuleTable } from './rule.js';
 
 const SERVER_ADVICE = "The fault is on the service's side. If it lasts, give the request ids to its support.";
@@ -8,6 +8,7 @@ const SERVER_ADVICE = "The fault is on the service's side. If it lasts, give the
 export const REJECTED: Rule = {
   id: 'code-rejected',
   class: 'permanent',
+  general: true,
   codeLike:
     /Invalid|Malformed|Missing|Unsupported|Not_?(?:Supported|Allowed|Permitted|Valid|Enabled|Within|Eligible|Unique)|Disallowed|Disabled|Cannot|Must|Required|InUse|Quota|Limit_?(?:Exceeded|Reached)|Duplicate|Overlap|Validation|Immutable|Deprecated|Expired|TooLong|OutOfRange|BadArgument|BadParameter|SizeExceeded|Reserved|Inaccessible|Mismatching|NotInSame|NotImplemented|UserError|CouldNotBe|Not_?Match|Incompatible|Insufficient|Exceeds|NotAvailable(?:For|In)|Restricted|FatalError/i,
   advice: 'The service refuses the request as it stands. Change what the message names.',
@@ -118,6 +119,7 @@ export const FALLBACKS: RuleTable = {
       class: 'propagation',
       status: [404],
       says: /^(?:\S{1,200} ){0,3}waiting for (?:the )?completion of /i,
+      inProviderWords: true,
       advice: 'Azure took the write, then lost sight of it or of a part of it.',
       sample:
         'waiting for completion of Cluster "orchard": Status=404 Code="DeploymentNotFound" Message="No."',
@@ -137,7 +139,9 @@ export const FALLBACKS: RuleTable = {
     {
       id: 'operation-timed-out',
       class: 'permanent',
+      general: true,
       says: /(?:polling after|[Ww]aiting for|WaitForCompletion).{0,2000}context deadline exceeded|^context deadline exceeded$|creating\/updating Resource: \(.{1,600}\): context deadline exceeded|timeout while waiting for state/,
+      inProviderWords: true,
       advice:
         "The operation outlasted the resource's `timeouts` and may still be running. See in Azure how it ended, import the resource if it exists, and raise the timeout.",
       sample: 'creating Cluster (Cluster Name: "orchard"): polling after Create: context deadline exceeded',
@@ -161,7 +165,7 @@ export const FALLBACKS: RuleTable = {
     {
       id: 'status-forbidden',
       class: 'propagation',
-      onlyAfter: ROLE,
+      onlyAfter: ACCESS,
       status: [403],
       advice: 'Check the roles of the identity that Terraform uses, and any firewall on the resource.',
       sample: 'unexpected status 403 (403 Forbidden) received with no body',
@@ -175,9 +179,9 @@ export const FALLBACKS: RuleTable = {
     },
     {
       id: 'not-found',
-      class: 'propagation',
-      onlyAfter: THE_MISSING_RESOURCE,
-      says: /(?:was|is|were) not found|could not be found|does not exist|(?<!command )Not ?Found\b|(?:status|StatusCode=|RESPONSE) ?404\b/i,
+      class: 'permanent',
+      general: true,
+      says: NOT_FOUND,
       advice:
         'Check the name and the subscription, and that the configuration depends on whatever creates it.',
       sample: `Code="ResourceNotFound" Message="The Resource 'Microsoft.Storage/storageAccounts/storchard' was not found."`,
@@ -207,6 +211,28 @@ export const FALLBACKS: RuleTable = {
       unless: ACT_FIRST,
       advice: 'The service asks for another attempt and gives no reason.',
       sample: 'cannot update job: We could not serve this. Please try again.',
+    },
+    {
+      id: 'polling-without-verdict',
+      class: 'server',
+      phases: ['polling'],
+      uncoded: true,
+      unless:
+        /\bFailed\b(?! to)|: polling failed$|[Cc]ancell?ed|[Mm]essage"?(?:=|: ?)(?! ?"")|(?:status |StatusCode=)4\d\d/,
+      retries: 2,
+      advice:
+        'The provider stopped waiting before Azure said how the operation ended. The Activity Log says how it did.',
+      sample:
+        'creating Route (Name: "egress"): polling after CreateOrUpdate: unmarshalling response body: unexpected end of JSON input',
+    },
+    {
+      id: 'status-precondition-failed',
+      class: 'contention',
+      status: [412],
+      unless: ACT_FIRST,
+      retries: 2,
+      advice: 'A 412 often means that another write came first. If not, the message names what has to hold.',
+      sample: 'unexpected status 412 (412 Precondition Failed) received with no body',
     },
     ...FAULTY_REQUEST,
   ],

@@ -14,6 +14,7 @@ import { STORAGE } from './storage.js';
 import { TRANSPORT } from './transport.js';
 import { WORKLOADS } from './workloads.js';
 
+export { CONTEXTUAL } from './contextual.js';
 export { FALLBACKS } from './fallbacks.js';
 export { TERRAFORM } from './terraform.js';
 

@@ -1,4 +1,4 @@
-import { NETWORK_PATH, VAULT_ACCESS } from './prerequisites.js';
+import { ACCESS, ROUTE } from '../context/access.js';
 import type { RuleTable } from './rule.js';
 
 export const KEY_VAULT: RuleTable = {
@@ -7,7 +7,7 @@ export const KEY_VAULT: RuleTable = {
     {
       id: 'vault-access-denied',
       class: 'propagation',
-      onlyAfter: VAULT_ACCESS,
+      onlyAfter: ACCESS,
       says: /Caller is not authorized to perform action|not found on any access policy|does not have (?:secrets|keys|certificates) \w{1,30} permission on key vault/i,
       advice:
         'Give the identity a Key Vault data role or an access policy. Owner and Contributor do not include one.',
@@ -17,7 +17,7 @@ export const KEY_VAULT: RuleTable = {
     {
       id: 'vault-denies-service',
       class: 'propagation',
-      onlyAfter: VAULT_ACCESS,
+      onlyAfter: ACCESS,
       codes: ['KeyVaultAuthenticationFailure', 'KeyVaultAccessForbidden', 'UserErrorCMKKeyVaultAuthFailure'],
       advice:
         "Give the resource's own identity access to the key or secret, and let it through the vault's firewall.",
@@ -26,7 +26,7 @@ export const KEY_VAULT: RuleTable = {
     {
       id: 'vault-denies-gateway',
       class: 'propagation',
-      onlyAfter: VAULT_ACCESS,
+      onlyAfter: ACCESS,
       says: /Access denied for KeyVault Secret|accessing and validating KeyVault Secrets/,
       advice:
         "Give the gateway's identity access to the secret, and let its subnet through the vault's firewall.",
@@ -36,7 +36,7 @@ export const KEY_VAULT: RuleTable = {
     {
       id: 'vault-firewall',
       class: 'propagation',
-      onlyAfter: NETWORK_PATH,
+      onlyAfter: ROUTE,
       codes: ['ForbiddenByFirewall', 'ForbiddenByConnection'],
       advice:
         'Run from a network that the vault admits, and check that its name resolves to the private endpoint.',
@@ -60,8 +60,9 @@ export const KEY_VAULT: RuleTable = {
     {
       id: 'vault-unreachable',
       class: 'propagation',
-      onlyAfter: NETWORK_PATH,
+      onlyAfter: ROUTE,
       says: /#GetCertificateContacts: .{0,100}StatusCode=0 .{0,40}context deadline exceeded/,
+      inProviderWords: true,
       advice:
         "The vault's own endpoint never answered. Run from a network that reaches it, and check what its name resolves to.",
       sample:

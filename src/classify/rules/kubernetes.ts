@@ -1,4 +1,4 @@
-import { CLUSTER_SETUP, ROLE } from './prerequisites.js';
+import { ACCESS } from '../context/access.js';
 import type { RuleTable } from './rule.js';
 
 export const KUBERNETES: RuleTable = {
@@ -30,6 +30,7 @@ export const KUBERNETES: RuleTable = {
       id: 'kubernetes-webhook-not-ready',
       class: 'propagation',
       says: /failed calling (?:admission )?webhook|no endpoints available for service/,
+      inProviderWords: true,
       advice: "An admission webhook is not serving yet. If it lasts, look at the webhook's pods.",
       sample:
         'Internal error occurred: failed calling webhook "check.fruit.example": x509: unknown authority',
@@ -51,18 +52,10 @@ export const KUBERNETES: RuleTable = {
     {
       id: 'kubernetes-denied',
       class: 'propagation',
-      onlyAfter: ROLE,
+      onlyAfter: ACCESS,
       says: /is forbidden: User |server has asked for the client to provide credentials|^Unauthorized$/,
       advice: "Check the provider's credentials and the identity's role on the cluster.",
       sample: 'namespaces is forbidden: User "deployer" cannot create resource "namespaces"',
-    },
-    {
-      id: 'kubernetes-namespace-not-found',
-      class: 'propagation',
-      onlyAfter: CLUSTER_SETUP,
-      says: /namespaces <name> not found/,
-      advice: 'Create the namespace first, and refer to it by its resource.',
-      sample: 'namespaces "orchard" not found',
     },
     {
       id: 'kubernetes-account-not-ready',

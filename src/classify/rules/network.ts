@@ -1,4 +1,3 @@
-import { THE_MISSING_RESOURCE } from './prerequisites.js';
 import type { RuleTable } from './rule.js';
 
 export const NETWORK: RuleTable = {
@@ -42,14 +41,6 @@ export const NETWORK: RuleTable = {
       sample: 'Status=400 Code="ReferencedResourceNotProvisioned" Message="The subnet is in Failed state."',
     },
     {
-      id: 'referenced-resource-not-found',
-      class: 'propagation',
-      onlyAfter: THE_MISSING_RESOURCE,
-      codes: ['InvalidResourceReference'],
-      advice: 'Check that the referenced resource exists, in the same region.',
-      sample: 'Status=400 Code="InvalidResourceReference" Message="The referenced subnet was not found."',
-    },
-    {
       id: 'private-link-target-busy',
       class: 'contention',
       codes: ['ConcurrentUpdateError'],
@@ -77,7 +68,6 @@ export const NETWORK: RuleTable = {
       id: 'network-in-use',
       class: 'permanent',
       codes: [
-        'InUseSubnetCannotBeDeleted',
         'InUseSubnetCannotBeUpdated',
         'InUseNetworkSecurityGroupCannotBeDeleted',
         'InUseRouteTableCannotBeDeleted',
@@ -87,6 +77,15 @@ export const NETWORK: RuleTable = {
         'PublicIPAddressCannotBeDeleted',
         'CannotDeleteResource',
       ],
+      general: true,
+      advice: 'Detach or delete what the message names.',
+      sample: 'Status=400 Code="NicInUse" Message="A machine uses the interface."',
+    },
+    {
+      id: 'subnet-in-use',
+      class: 'permanent',
+      codes: ['InUseSubnetCannotBeDeleted'],
+      general: true,
       advice:
         'Detach or delete what the message names. If no delete was meant, look for subnets declared both inline and as resources.',
       sample:

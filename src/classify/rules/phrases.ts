@@ -30,3 +30,11 @@ export const ACT_FIRST = anyOf(
   /(?:\bplease|\byou (?:must|need to)|\.) (?:first )?(?:delete|remove|detach|disassociate|unlink|renew|upgrade|enable|disable|grant|register|correct|fix|choose|specify) /,
   /\b(?:is|are) (?:still |currently )?(?:being used|in use|referenced) by (?!another (?:operation|process|request))/,
 );
+
+export const NOT_FOUND =
+  /(?:was|is|were|>) not found|(?:could ?not|can ?not|couldn't) (?:be found|find)|(?:does|do)(?: not|n't) ?exist|(?<!command )Not ?Found\b|unable to (?:find|locate)|(?:status|StatusCode=|RESPONSE) ?404\b/i;
+
+export const IN_USE = anyOf(
+  /InUse|\bin use\b|(?:is|are|being|still) (?:used|referenced) by|is (?:already |still )?attached to|is (?:still )?allocated to/,
+  /nested resources|still contains|can ?not (?:be )?deleted?\b[^.]{0,200}\b(?:associated|assigned|linked|references?|contains)\b/,
+);

@@ -24,6 +24,14 @@ export const REFUSALS: RuleTable = {
       sample: 'Status=503 Code="ServiceUnavailable" Message="We are experiencing high demand in North Pole."',
     },
     {
+      id: 'version-unsupported',
+      class: 'permanent',
+      says: /(?<!API )\bversion (?:\S{1,40} ){0,2}is (?:not|no longer) (?:supported|available)|K8sVersionNotSupported/i,
+      advice: 'Choose a version that the service still offers. For AKS, `az aks get-versions` lists them.',
+      sample:
+        'Code="AgentPoolK8sVersionNotSupported" Message="Version 1.24.9 is not supported in this region."',
+    },
+    {
       id: 'region-restricted',
       class: 'permanent',
       says: anyOf(

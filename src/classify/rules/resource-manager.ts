@@ -1,4 +1,5 @@
-import { PRINCIPAL, REGISTRATION, RESOURCE_GROUP, ROLE } from './prerequisites.js';
+import { ACCESS } from '../context/access.js';
+import { IDENTITY, NAMED } from '../context/missing.js';
 import type { RuleTable } from './rule.js';
 
 const NAME_TAKEN =
@@ -58,7 +59,7 @@ export const RESOURCE_MANAGER: RuleTable = {
     {
       id: 'arm-not-authorized',
       class: 'propagation',
-      onlyAfter: ROLE,
+      onlyAfter: ACCESS,
       codes: ['AuthorizationFailed', 'LinkedAuthorizationFailed'],
       advice: 'Give the identity that Terraform uses a role with the named action on the named scope.',
       sample: `Status=403 Code="AuthorizationFailed" Message="The client 'deployer' may not perform this action."`,
@@ -68,6 +69,7 @@ export const RESOURCE_MANAGER: RuleTable = {
       class: 'permanent',
       codes: ['AuthorizationFailed'],
       says: /register(?:ing)? (?:resource )?provider/i,
+      inProviderWords: true,
       advice:
         'The identity may not register resource providers. Have them registered once, and set `resource_provider_registrations = "none"`.',
       sample:
@@ -76,15 +78,16 @@ export const RESOURCE_MANAGER: RuleTable = {
     {
       id: 'provider-not-registered',
       class: 'propagation',
-      onlyAfter: REGISTRATION,
+      onlyAfter: NAMED,
       says: /Resource Provider was not registered|not registered to use namespace|Subscription .{0,80}not registered/i,
+      inProviderWords: true,
       advice: 'Register the namespace with `az provider register --namespace NAME`.',
       sample: `Code="MissingSubscriptionRegistration" Message="It is not registered to use namespace 'Microsoft.Orchard'."`,
     },
     {
       id: 'principal-not-found',
       class: 'propagation',
-      onlyAfter: PRINCIPAL,
+      onlyAfter: IDENTITY,
       codes: [
         'PrincipalNotFound',
         'ServicePrincipalNotFound',
@@ -97,26 +100,6 @@ export const RESOURCE_MANAGER: RuleTable = {
         'unexpected status 400 (400 Bad Request) with error: PrincipalNotFound: It is not in the directory.',
     },
     {
-      id: 'role-definition-not-found',
-      class: 'propagation',
-      onlyAfter: ROLE,
-      codes: ['RoleDefinitionDoesNotExist', 'ManagementGroupNotFound'],
-      advice:
-        'Check the id of the role or management group, and the scopes at which the role can be assigned.',
-      sample: 'Code="RoleDefinitionDoesNotExist" Message="No role has that id."',
-    },
-    {
-      id: 'policy-definition-not-found',
-      class: 'propagation',
-      onlyAfter: {
-        what: 'a policy definition',
-        includes: (type) => /policy_(?:set_)?definition$|^azapi_resource$/.test(type),
-      },
-      codes: ['PolicyDefinitionNotFound', 'PolicySetDefinitionNotFound'],
-      advice: "Check the definition's id, and that it lives at or above the scope of the assignment.",
-      sample: 'Code="PolicyDefinitionNotFound" Message="No definition has that id."',
-    },
-    {
       id: 'hierarchy-not-spread',
       class: 'propagation',
       says: /allow up to \d{1,3} minutes for the hierarchy changes/,
@@ -126,13 +109,14 @@ export const RESOURCE_MANAGER: RuleTable = {
         'Code="InvalidCreatePolicyAssignmentRequest" Message="It is out of scope. Please allow up to 30 minutes for the hierarchy changes to apply."',
     },
     {
-      id: 'resource-group-not-found',
-      class: 'propagation',
-      onlyAfter: RESOURCE_GROUP,
-      says: /Resource group <name> could not be found/i,
-      phases: ['polling', 'other'],
-      advice: 'Check the subscription, and refer to the group by its resource so that it is created first.',
-      sample: `Status=404 Code="ResourceGroupNotFound" Message="Resource group 'rg-orchard' could not be found."`,
+      id: 'unexpected-success',
+      class: 'server',
+      phases: ['answered'],
+      retries: 2,
+      advice:
+        'Azure took the write, but the provider did not expect its status. Import the object, or upgrade the provider.',
+      sample:
+        'creating Web Test (Name: "ping"): unexpected status 201 (201 Created) with response: {"name":"ping"}',
     },
     {
       id: 'id-not-returned',
@@ -146,6 +130,7 @@ export const RESOURCE_MANAGER: RuleTable = {
       id: 'resource-group-not-empty',
       class: 'permanent',
       says: /Resource Group still contains Resources/,
+      general: true,
       advice:
         'Delete or move the listed resources, or turn off the `prevent_deletion_if_contains_resources` feature.',
       sample: 'deleting Resource Group "rg-orchard": the Resource Group still contains Resources.',
@@ -184,6 +169,7 @@ export const RESOURCE_MANAGER: RuleTable = {
       id: 'name-taken',
       class: 'permanent',
       says: /is already (?:taken|in use|used by another)|name (?:\S{1,100} )?is not (?:available|unique)|same name cannot be created in location/i,
+      unless: /\b(?:port|priority|address|subnet|prefix) (?:\S{1,100} )?is already/i,
       advice: NAME_TAKEN,
       sample: 'Code="Conflict" Message="The site name orchard is already taken."',
     },

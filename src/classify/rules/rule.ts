@@ -1,13 +1,6 @@
 import type { ErrorClass } from '../../manifest/types.js';
-import type { ParsedError } from '../parse/index.js';
+import type { Prerequisite } from '../context/prerequisite.js';
 import type { Phase } from '../parse/phase.js';
-
-/** Something that takes time to spread through Azure after it is written. */
-export interface Prerequisite {
-  /** Completes "this run wrote ...". */
-  what: string;
-  includes(writtenType: string, error: ParsedError): boolean;
-}
 
 /** A kind of error. It matches when all the conditions that it has hold. */
 export interface Rule {
@@ -20,17 +13,25 @@ export interface Rule {
   /** The error has no specific code. */
   uncoded?: true;
   status?: readonly number[];
-  /** Tried on the text with names blanked to `<name>`, `<id>`, `<url>` and `<address>`. Bound each repetition. */
+  /** Tried on the service's answer, with names blanked to `<name>`, `<id>`, `<url>` and `<address>`. Bound each repetition. */
   says?: RegExp;
   /** Tried like `says`; rules the error out. */
   unless?: RegExp;
+  /** `says` and `unless` also see what the provider wrote before the answer. */
+  inProviderWords?: true;
   phases?: readonly Phase[];
-  /** The error is `permanent` unless the run wrote this. */
+  /** The error is `permanent` unless the run has just done this. */
   onlyAfter?: Prerequisite;
+  /** In contextual.ts: the step that failed, which only a run knows. */
+  action?: 'create';
+  /** It says little about the cause, so the rules in contextual.ts may overrule it. */
+  general?: true;
+  /** For an error that may be permanent: at most this many retries, and none once the same error has come back. */
+  retries?: number;
   /** For contention whose operations are brief: after how many attempts the same one counts as stuck. */
   stuckAfter?: number;
-  /** Not retried, although its class is. */
-  retry?: false;
+  /** The error is not transient, but a brief race looks the same: so many quick attempts rule that out. */
+  rechecks?: number;
   /** A retry could do harm or can never work, so the manifest cannot overrule it. */
   final?: true;
   /** `{Field}` stands for that line of Terraform's "Lock Info". */

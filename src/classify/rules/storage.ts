@@ -1,4 +1,4 @@
-import { NETWORK_PATH, ROLE } from './prerequisites.js';
+import { ACCESS, ROUTE } from '../context/access.js';
 import type { RuleTable } from './rule.js';
 
 export const STORAGE: RuleTable = {
@@ -41,7 +41,7 @@ export const STORAGE: RuleTable = {
     {
       id: 'storage-data-role',
       class: 'propagation',
-      onlyAfter: ROLE,
+      onlyAfter: ACCESS,
       codes: ['AuthorizationPermissionMismatch'],
       advice:
         'Give the identity a data role such as Storage Blob Data Contributor. Owner and Contributor do not include one.',
@@ -51,7 +51,7 @@ export const STORAGE: RuleTable = {
     {
       id: 'storage-firewall',
       class: 'propagation',
-      onlyAfter: NETWORK_PATH,
+      onlyAfter: ROUTE,
       codes: ['AuthorizationFailure'],
       advice: "The account's firewall refuses this machine. Run from a network that it admits.",
       sample: 'Status=403 Code="AuthorizationFailure" Message="The request may not do this."',
@@ -81,17 +81,9 @@ export const STORAGE: RuleTable = {
       class: 'propagation',
       status: [404],
       says: /waiting for the (?:Data Plane|\w{1,20} Service) .{0,600}to become available/,
+      inProviderWords: true,
       advice: "A new account's blob, file, queue and table services come up after Azure reports it created.",
       sample: 'waiting for the File Service to become available: unexpected status 404 (404 Not Found)',
-    },
-    {
-      id: 'storage-account-not-listed',
-      class: 'propagation',
-      onlyAfter: { what: 'a storage account', includes: (type) => type === 'azurerm_storage_account' },
-      says: /Unable to locate Storage Account/i,
-      advice:
-        "The subscription's list of accounts lacks this one. Check the name and the provider's subscription.",
-      sample: 'Unable to locate Storage Account "storchard"!',
     },
   ],
 };

@@ -43,10 +43,11 @@ export const TERRAFORM: RuleTable = {
     {
       id: 'terraform-lock-without-owner',
       class: 'state-lock',
-      retry: false,
+      // The backend takes the lease before it writes the lock's id, and clears the id before it lets go.
+      rechecks: 2,
       says: /(?:already locked|LeaseAlreadyPresent).{0,1000}blob metadata <name> was empty/,
       advice:
-        'The state blob has a lease that no Terraform run owns, so none will release it. Make sure nothing is running, then use `az storage blob lease break`.',
+        'The state blob has a lease with no lock id. That lasts a moment while another run locks or unlocks it. If it stays, no run will release it: make sure that nothing is running, then use `az storage blob lease break`.',
       sample:
         'Error acquiring the state lock\n\nError message: state blob is already locked; blob metadata "terraformlockid" was empty',
     },

@@ -1,4 +1,6 @@
-import { NETWORK_PATH } from './prerequisites.js';
+import { ROUTE } from '../context/access.js';
+import { MISSING } from '../context/missing.js';
+import { either } from '../context/prerequisite.js';
 import { anyOf, type RuleTable } from './rule.js';
 
 /** Azure answered, so a connection failure in the text is one that it met elsewhere, such as at a webhook. */
@@ -11,6 +13,7 @@ export const TRANSPORT: RuleTable = {
       id: 'provider-host-unknown',
       class: 'ordering',
       says: /failed to configure Vault address|no Host in request URL|unsupported protocol scheme ""|<localhost>.{0,200}(?:refused|cannot assign requested address)|tcp (?:127\.0\.0\.1|\[::1\]):(?:80|1433|3306|5432): |connection to the server localhost:8080 was refused/,
+      inProviderWords: true,
       advice:
         'The provider has no host, so it called none or fell back to localhost. Apply what it is configured from in an earlier stage; if that exists, check the provider block.',
       sample:
@@ -29,6 +32,7 @@ export const TRANSPORT: RuleTable = {
       id: 'provisioner-cannot-connect',
       class: 'permanent',
       says: /timeout - last error: /,
+      inProviderWords: true,
       advice:
         'The provisioner has already tried until its own timeout. Check the address, the credentials and the security rules.',
       sample: 'remote-exec provisioner error\n\ntimeout - last error: dial tcp 192.0.2.7:22: i/o timeout',
@@ -36,14 +40,7 @@ export const TRANSPORT: RuleTable = {
     {
       id: 'dns-no-such-host',
       class: 'propagation',
-      onlyAfter: {
-        what: 'a resource with a host name or a DNS record',
-        includes: (type, error) =>
-          NETWORK_PATH.includes(type, error) ||
-          /^azurerm_(?:key_vault|storage_account|databricks_workspace|kubernetes_cluster|kusto_cluster|app_configuration|synapse_workspace)$/.test(
-            type,
-          ),
-      },
+      onlyAfter: either(ROUTE, MISSING),
       says: /lookup (?!(?:management\.azure|login\.microsoftonline|graph\.microsoft|releases\.hashicorp|github|\S{1,20}\.githubusercontent)\.com|registry\.(?:terraform\.io|opentofu\.org))\S{1,260}(?: on \S{1,60})?: no such host/,
       advice:
         'Check the host name, and that this machine can resolve it: a private endpoint needs its DNS zone linked to the network.',
@@ -76,6 +73,8 @@ export const TRANSPORT: RuleTable = {
       class: 'network',
       says: /: unimplemented polling status |async operation has an invalid status code: StatusCode=0|#updateRawBody: failed to read/,
       unless: ANSWERED,
+      inProviderWords: true,
+      retries: 2,
       advice:
         'azurerm says this when the connection drops while it waits for an operation, which may have succeeded. If it keeps happening, look at proxies and firewalls.',
       sample:

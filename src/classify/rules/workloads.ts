@@ -8,6 +8,7 @@ export const WORKLOADS: RuleTable = {
       id: 'script-failed',
       class: 'permanent',
       says: /The provided script failed|^External Program Execution Failed(?!.{0,2000}Error Message: \S)|error executing <name>: Process exited with status/,
+      inProviderWords: true,
       advice: "The script ended with an error. Read the script's own output.",
       sample: 'Code="DeploymentScriptError" Message="The provided script failed: Internal Server Error"',
     },

@@ -47,7 +47,7 @@ export class Retries {
 
   /** Classifies each error by itself, and groups them by target. `steps` says what each address was doing. */
   judge(errors: Diagnostic[], steps?: ReadonlyMap<string, string>): Map<string, Judged[]> {
-    const { manifest, ledger, recorder } = this.session;
+    const { manifest, recorder } = this.session;
     const judged = errors.map((diagnostic) => {
       const target = this.#targetOf(diagnostic);
       const address = parseAddress(target);
@@ -57,7 +57,6 @@ export class Retries {
             targets.length === 0 || (address && anyOf(targets.map(({ text }) => matcher(text)))(address))
           );
         }),
-        writtenTypes: ledger.writtenTypes,
         earlier: this.#history.get(target)?.verdicts,
         action: (steps?.get(target) ?? 'read') as Context['action'],
       };
