@@ -51,6 +51,7 @@ const { steps } = schedule({
   failedStages: new Set(),
   retrying: new Set(),
   contended: new Set(),
+  relayed: () => true,
   mayEndUntargeted: true,
   piecemeal: new Set(),
 });

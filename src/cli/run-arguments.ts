@@ -6,6 +6,7 @@ import { withExtraArguments } from './extra-arguments.js';
 import { invalidValue, isOn, lastOf, named, parseBoolean, valuesOf, type Flags } from './flags.js';
 import { deferredIn, manifestFileIn, reportFilesIn, variablesIn, type Caller } from './options.js';
 import type { RunCommand } from './route.js';
+import { relayIn } from './relay-options.js';
 import { FOREIGN, readRunFlags } from './run-flags.js';
 
 export interface RunArguments {
@@ -135,6 +136,7 @@ export function parseRun(
       ],
       manifestFile: manifestFileIn(flags, caller),
       deferred: deferredIn(flags, caller, planFile),
+      ...relayIn(flags, caller),
     },
     view: { json, color, compactWarnings: isOn(flags, 'compact-warnings'), reportFiles },
     detailedExitCode: isOn(flags, 'detailed-exitcode'),

@@ -9,7 +9,9 @@ export type RunCommand = (typeof RUN_COMMANDS)[number];
 export const OWN_FLAGS: FlagTypes = {
   deferred: 'value',
   'dry-run': 'boolean',
+  drain: 'value',
   manifest: 'value',
+  'no-relay': 'boolean',
   report: 'value',
 };
 

@@ -45,6 +45,8 @@ export class Ledger {
   /** Whether a survey has followed the latest apply. */
   resurveyed = false;
   recordedMoves = false;
+  /** False after a pass in which the relay left deletes for the next, and nothing else was done. */
+  gotOn = true;
   /** Whether an apply has written state. */
   hasApplied = false;
   /** Whether an apply has had data sources to read. */

@@ -37,6 +37,10 @@ export interface Request extends Launch {
   /** Absolute. */
   manifestFile?: string;
   deferred?: DeferredPolicy;
+  /** False under `--no-relay`. */
+  relay?: boolean;
+  /** `--drain`: how long calls in flight may go on after an interrupt. */
+  drainMs?: number;
 }
 
 /** The value of the last such flag among those that are only passed on. */

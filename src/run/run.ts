@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { ManifestError } from '../manifest/problems.js';
+import { Relay } from '../relay/client.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { Scratch } from '../terraform/scratch.js';
 import { Workdir } from '../terraform/workdir.js';
@@ -17,6 +18,7 @@ import { survey } from './full-plan/make.js';
 /** As far as a run has come; the summary makes do with that. */
 interface Reached {
   scratch?: Scratch;
+  relay?: Relay;
   project?: Project;
   session?: Session;
 }
@@ -37,6 +39,7 @@ export async function run(request: Request, host: Host, clock: Clock, signal: Ab
   }
   const { scratch, project, session } = reached;
   await session?.settle();
+  await reached.relay?.close();
   scratch?.remove();
 
   recorder.enter([], () => result !== 'succeeded');
@@ -71,14 +74,17 @@ export async function run(request: Request, host: Host, clock: Clock, signal: Ab
 async function perform(given: Request, surroundings: Surroundings, reached: Reached): Promise<void> {
   const { signal, recorder } = surroundings;
   reached.scratch = new Scratch();
+  const { relay: enabled, drainMs, env } = given;
+  const relay = (reached.relay = new Relay({ enabled, drainMs, env, workdir: new Workdir(given), signal }));
   const project = (reached.project = await openProject(given, reached.scratch, signal));
+  project.terraform.attach = relay.attach();
   recorder.secrets.add(await project.variables.secrets(project.source, given.env));
   const opened = given.planFile === undefined ? undefined : await openPlan(given, project, given.planFile);
   const { request, manifest } = opened ?? {
     request: given,
     manifest: await readManifest(project, given.manifestFile),
   };
-  const session = (reached.session = new Session(request, project, manifest, surroundings));
+  const session = (reached.session = new Session(request, project, manifest, surroundings, relay));
   if (existsSync(project.workdir.path('errored.tfstate'))) {
     recorder.note(
       'warning',

@@ -1,4 +1,5 @@
 import type { Manifest } from '../manifest/types.js';
+import type { Relay } from '../relay/client.js';
 import { inferFromDeferred, inferStages, type Inferred } from '../schedule/stages/infer.js';
 import { Membership } from '../schedule/stages/membership.js';
 import { schedule, type Pass, type Schedule } from '../schedule/schedule.js';
@@ -67,6 +68,7 @@ export class Session {
     readonly project: Project,
     readonly manifest: Manifest,
     surroundings: Surroundings,
+    readonly relay: Relay,
   ) {
     ({ host: this.host, clock: this.clock, signal: this.signal, recorder: this.recorder } = surroundings);
     this.workdir = project.workdir;
@@ -122,6 +124,7 @@ export class Session {
       failedStages: ledger.failedGates,
       retrying: ledger.retrying,
       contended: ledger.contended,
+      relayed: this.relay.covers,
       mayEndUntargeted: !ledger.repeating && this.recorder.failures.length === 0,
       // A whole block would widen the user's targets, or repeat a finished instance's perpetual diff.
       piecemeal: request.targets.length > 0 || new Set([...ledger.done.values()].map(({ block }) => block)),

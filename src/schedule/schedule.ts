@@ -6,7 +6,7 @@ import { heldBack } from './stages/hold.js';
 import { Lanes, type Conflict } from './lanes/lanes.js';
 import { place, pullWarnings, type Placed } from './stages/place.js';
 import { softPhases } from './stages/soft-order.js';
-import { splitByLanes } from './lanes/split.js';
+import { withWaitingDeletes } from './stages/reverse.js';
 import { Targets } from './targeting/targets.js';
 import { DestroyGroups, waitingDeletes } from './targeting/destroy-groups.js';
 import { groupBy, smallest, type Item, type Work } from './work.js';
@@ -17,6 +17,7 @@ export interface Pass {
   targets?: string[];
   /** The stages' and the user's limit. Lanes are judged again on the pass's actual plan. */
   parallelism?: number;
+  /** Those that the relay cannot prevent. */
   conflicts: Conflict[];
   /** It holds only what an earlier pass left unfinished. */
   isRetry: boolean;
@@ -48,7 +49,7 @@ export function schedule(work: Work): Schedule {
   const grouping = groupItems(items, work, destroyGroups);
   const steps = place(grouping, work, destroyGroups);
   const placed = steps.flat();
-  const held = heldBack(placed, work, destroyGroups);
+  const held = withWaitingDeletes(work, (held) => heldBack(placed, { ...work, held }, destroyGroups));
   const runnable = steps
     .map((step) => step.filter((item) => !held.has(item)))
     .filter((step) => step.length > 0);
@@ -79,7 +80,7 @@ function passesOf(
     changes: some,
     targets: untargeted ? undefined : targets.of(some),
     parallelism,
-    conflicts: lanes.conflicts(some),
+    conflicts: lanes.unrelayed(some),
     isRetry: some.some(({ address }) => work.retrying.has(address.text)),
     reasons,
   });
@@ -91,15 +92,11 @@ function passesOf(
     waiting.has(change) ? 'delete' : work.retrying.has(change.address.text) ? 'retry' : 'new';
   const byTurn = groupBy(changes, turnOf);
   const parts = (['retry', 'delete', 'new'] as const).flatMap((turn) =>
-    softPhases(byTurn.get(turn) ?? [], work.graph, destroyGroups).flatMap((phase) => {
-      const split = splitByLanes(phase.changes, parallelism, tools);
-      const why = split.length > 1 ? laneReasons(lanes.conflicts(phase.changes)) : [];
-      return split.map((some, i) => ({
-        some,
-        isRetry: turn !== 'new',
-        reasons: i === 0 ? phase.reasons : why,
-      }));
-    }),
+    softPhases(byTurn.get(turn) ?? [], work.graph, destroyGroups).map(({ changes: some, reasons }) => ({
+      some,
+      reasons,
+      isRetry: turn !== 'new',
+    })),
   );
   return parts.flatMap(({ some, isRetry, reasons }, i) => {
     if (isLast && !isRetry && i === parts.length - 1) return [pass(some, reasons, true)];

@@ -36,6 +36,8 @@ export interface Work {
   retrying: ReadonlySet<string>;
   /** What failed on contention; these go one at a time. */
   contended: ReadonlySet<string>;
+  /** Whether the relay sees a change's calls to its provider, and so can hold them. */
+  relayed: (change: Change) => boolean;
   /** Whether the last pass can do without targets. */
   mayEndUntargeted: boolean;
   /** Blocks of which only single instances may be targeted, or `true` for all. */

@@ -3,7 +3,7 @@ import { applyArgs, planArgs, type PlanOptions } from './argv.js';
 import { UserError } from './diagnostic.js';
 import { parseGraph, type Dependencies } from './graph.js';
 import { parsePlan, parseStateSecrets, type Plan } from './plan.js';
-import { runProcess, type Exit } from './process.js';
+import { runProcess, type Attach, type Exit } from './process.js';
 import type { Scratch } from './scratch.js';
 import { exitDiagnostic, StreamReader, type Message, type Outcome } from './stream.js';
 import { parseVersion, type Tool } from './version.js';
@@ -28,6 +28,8 @@ export interface PlanOutcome extends Outcome {
 export class Terraform {
   /** Answers to prompts for variables; the environment is read by the same rules as a prompt. */
   readonly extraEnv: NodeJS.ProcessEnv = {};
+  /** For the commands that only read. A plan and an apply are each given their own. */
+  attach?: Attach;
 
   constructor(
     private readonly launch: Launch,
@@ -46,9 +48,13 @@ export class Terraform {
     return parseVersion(binary, stdout.trim() || stderr.trim());
   }
 
-  async plan(options: PlanOptions, onMessage: (message: Message) => void): Promise<PlanOutcome> {
+  async plan(
+    options: PlanOptions,
+    onMessage: (message: Message) => void,
+    attach?: Attach,
+  ): Promise<PlanOutcome> {
     const file = this.scratch.path('plan');
-    const outcome = await this.#stream(planArgs(file, options), onMessage);
+    const outcome = await this.#stream(planArgs(file, options), onMessage, attach);
     return { ...outcome, file: existsSync(file) ? file : undefined };
   }
 
@@ -56,8 +62,9 @@ export class Terraform {
     file: string,
     options: { parallelism?: number; flags: string[] },
     onMessage: (message: Message) => void,
+    attach?: Attach,
   ): Promise<Outcome> {
-    return this.#stream(applyArgs(file, options.parallelism, options.flags), onMessage);
+    return this.#stream(applyArgs(file, options.parallelism, options.flags), onMessage, attach);
   }
 
   async showPlan(file: string): Promise<Plan> {
@@ -80,9 +87,9 @@ export class Terraform {
     return this.#read(['state', 'pull']);
   }
 
-  async #stream(args: string[], onMessage: (message: Message) => void): Promise<Outcome> {
+  async #stream(args: string[], onMessage: (message: Message) => void, attach?: Attach): Promise<Outcome> {
     const reader = new StreamReader(onMessage);
-    return reader.finish(await this.#run(args, reader.read));
+    return reader.finish(await this.#run(args, reader.read, attach));
   }
 
   async #read(command: string[], ...operands: string[]): Promise<string> {
@@ -99,13 +106,14 @@ export class Terraform {
     throw new UserError(summary, detail);
   }
 
-  #run(args: string[], onLine?: (line: string) => void): Promise<Exit> {
+  #run(args: string[], onLine?: (line: string) => void, attach = this.attach): Promise<Exit> {
     const { binary, cwd, chdir, env } = this.launch;
     const command = {
       binary,
       cwd,
       args: chdir === undefined ? args : [`-chdir=${chdir}`, ...args],
       env: { ...env, ...this.extraEnv },
+      attach,
     };
     return runProcess(command, this.scratch, this.signal, onLine);
   }

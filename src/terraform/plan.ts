@@ -7,6 +7,8 @@ export type Action = 'create' | 'update' | 'replace' | 'delete' | 'forget' | 'no
 /** All that a plan does at one resource instance. */
 export interface Change {
   address: Address;
+  /** Its provider's source, in full. */
+  provider?: string;
   /** On the current object. `no-op` leaves a move, an import or a deposed object. */
   action: Action;
   /** A replacement that creates before it destroys. */
@@ -75,6 +77,7 @@ interface RawChange {
 interface RawResourceChange {
   address: string;
   previous_address?: string;
+  provider_name?: string;
   deposed?: string;
   action_reason?: string;
   change: RawChange;
@@ -222,6 +225,7 @@ function toChange(entry: RawResourceChange, tainted = false): Change {
   const replaces = action === 'replace';
   return {
     address: addressOf(address),
+    provider: entry.provider_name,
     action,
     createFirst: actions[1] === 'delete',
     forgetsOld: (replaces && actions.includes('forget')) || undefined,

@@ -1,14 +1,28 @@
-import { closeSync, openSync, readFileSync, readSync, rmSync } from 'node:fs';
-import { StringDecoder } from 'node:string_decoder';
+import { closeSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { execa, type StdoutStderrOption } from 'execa';
 import { UserError } from './diagnostic.js';
 import type { Scratch } from './scratch.js';
+import { Tail } from './tail.js';
 
 export interface Command {
   binary: string;
   args: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  attach?: Attach;
+}
+
+/** Puts something between one Terraform process and its providers. `catchUp` reads what it has printed so far. */
+export type Attach = (output: {
+  stdout: string;
+  stderr: string;
+  catchUp: () => void;
+}) => Promise<Attachment | undefined>;
+
+export interface Attachment {
+  env: NodeJS.ProcessEnv;
+  started(pid: number): void;
+  end(): Promise<void>;
 }
 
 export interface Exit {
@@ -29,18 +43,30 @@ const POSIX = process.platform !== 'win32';
  * no signal but the one forwarded here, and with its output in files it cannot die of a broken pipe.
  */
 export async function runProcess(
-  { binary, args, cwd, env }: Command,
+  { binary, args, cwd, env, attach }: Command,
   scratch: Scratch,
   signal: AbortSignal,
   onLine?: (line: string) => void,
 ): Promise<Exit> {
   signal.throwIfAborted();
   const [stdoutFile, stderrFile] = [scratch.path('stdout'), scratch.path('stderr')];
-  const descriptors = [openSync(stdoutFile, 'w', 0o600), openSync(stderrFile, 'w', 0o600)];
+  const catchUp = () => onLine && tail.read();
+  const attachment = await attach?.({ stdout: stdoutFile, stderr: stderrFile, catchUp });
+  if (signal.aborted) await attachment?.end();
+  signal.throwIfAborted();
+  // The relay adds what providers print to the second file.
+  const descriptors = [openSync(stdoutFile, 'w', 0o600), openSync(stderrFile, 'a', 0o600)];
   const [stdout, stderr] = descriptors as StdoutStderrOption[];
-  const options = { cwd, env, extendEnv: false, detached: POSIX, cleanup: false, reject: false } as const;
-  const child = execa(binary, args, { ...options, stdin: 'ignore', stdout, stderr });
+  const options = { cwd, extendEnv: false, detached: POSIX, cleanup: false, reject: false } as const;
+  const child = execa(binary, args, {
+    ...options,
+    env: { ...env, ...attachment?.env },
+    stdin: 'ignore',
+    stdout,
+    stderr,
+  });
   for (const descriptor of descriptors) closeSync(descriptor);
+  if (child.pid !== undefined) attachment?.started(child.pid);
 
   let interrupted = false;
   let failure: { error: unknown } | undefined;
@@ -54,7 +80,7 @@ export async function runProcess(
     }
   });
   const interrupt = () => {
-    if (onLine) tail.read();
+    catchUp();
     if (POSIX && !interrupted) child.kill('SIGINT');
   };
   signal.addEventListener('abort', interrupt, { once: true });
@@ -63,8 +89,9 @@ export async function runProcess(
   const result = await child;
   signal.removeEventListener('abort', interrupt);
   clearInterval(poll);
-  if (onLine) tail.read();
+  catchUp();
   tail.close();
+  await attachment?.end();
   if (failure) throw failure.error;
   if (result.exitCode === undefined && result.signal === undefined) {
     throw new UserError(`Cannot start ${binary}`, result.originalMessage);
@@ -78,33 +105,4 @@ export async function runProcess(
   // On Windows a provider that is still closing may hold them open; the folder goes at the end anyway.
   if (POSIX) for (const file of [stdoutFile, stderrFile]) rmSync(file);
   return exit;
-}
-
-/** Follows a growing file, a whole line at a time. */
-class Tail {
-  readonly #descriptor: number;
-  readonly #decoder = new StringDecoder('utf8');
-  readonly #buffer = Buffer.allocUnsafe(1 << 16);
-  #partial = '';
-
-  constructor(
-    file: string,
-    private readonly onLine: (line: string) => void,
-  ) {
-    this.#descriptor = openSync(file, 'r');
-  }
-
-  read(): void {
-    for (let size; (size = readSync(this.#descriptor, this.#buffer)) > 0;) {
-      const lines = this.#decoder.write(this.#buffer.subarray(0, size)).split('\n');
-      lines[0] = this.#partial + lines[0];
-      this.#partial = lines.pop() ?? '';
-      for (const line of lines) this.onLine(line);
-    }
-  }
-
-  close(): void {
-    closeSync(this.#descriptor);
-    if (this.#partial !== '') this.onLine(this.#partial);
-  }
 }

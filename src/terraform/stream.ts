@@ -17,7 +17,7 @@ export type Message = {
   diagnostic?: Diagnostic;
   change?: { resource: { addr: string }; action: string };
   hook?: {
-    resource?: { addr: string };
+    resource?: { addr: string; resource_type?: string };
     /** A step, or in the hooks of a provider's action, that action. */
     action?: string | { addr: string };
     lifecycle?: { resource: { addr: string } };

@@ -35,7 +35,7 @@ test('plain Terraform cannot plan the example [core]', async (t) => {
 });
 
 test('azstage deploys the example with stages.example.yaml', async (t) => {
-  const p = await project(t, { ...example(), keepProviders: true });
+  const p = await project(t, example());
   p.azure.faults.push(faults.flappingPage([200, 503]));
   await deploys(t, p, '--manifest', join(root, 'stages.example.yaml'));
 
@@ -53,5 +53,5 @@ test('azstage deploys the example with stages.example.yaml', async (t) => {
 });
 
 test('azstage deploys the example with no manifest', async (t) => {
-  await deploys(t, await project(t, { ...example(), keepProviders: true }));
+  await deploys(t, await project(t, example()));
 });

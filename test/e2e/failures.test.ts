@@ -1,5 +1,5 @@
 // The failures that azstage exists for. Each is shown with plain Terraform, and then with azstage from
-// a fresh start, with a manifest and with none.
+// a fresh start, with a manifest, with none, and without the relay.
 import type { ExecutionContext } from 'ava';
 import { project, type Project, type ProjectOptions } from '../support/project.js';
 import * as scenarios from '../support/scenarios.js';
@@ -24,8 +24,7 @@ const writes = (p: Project) => p.azure.writes().map(({ id, status }) => `${id.sp
 const failures: Failure[] = [
   {
     title: 'two private endpoints on one workspace [core]',
-    // One case starts azurerm afresh for every command, as it is for users.
-    scenario: () => ({ ...scenarios.endpoints(), keepProviders: false }),
+    scenario: scenarios.endpoints,
     error: /ConcurrentUpdateError/,
     stages: [
       { name: 'workspace', targets: ['azurerm_databricks_workspace.this'] },
@@ -112,14 +111,19 @@ for (const { title, scenario, error, stages, recovers, check } of failures) {
     t.regex(stderr, error);
   });
 
-  const manifests = { 'with a manifest': { 'stages.yaml': JSON.stringify({ stages }) }, 'with none': {} };
-  for (const [variant, files] of Object.entries(manifests)) {
+  const variants = [
+    { variant: 'with a manifest', files: { 'stages.yaml': JSON.stringify({ stages }) }, relay: true },
+    { variant: 'with none', files: {}, relay: true },
+    { variant: 'without the relay', files: {}, relay: false },
+  ];
+  for (const { variant, files, relay } of variants) {
     test(`${title}: azstage ${recovers ? 'gets through' : 'stops'} ${variant}`, async (t) => {
-      const p = await project(t, { keepProviders: true, ...scenario() });
+      const p = await project(t, { keepProviders: !relay, ...scenario() });
       p.write(files);
-      const { exitCode, all } = await p.azstage(...apply);
+      const { exitCode, all } = await p.azstage(...apply, ...(relay ? [] : ['--no-relay']));
       t.is(exitCode, recovers ? 0 : 1, all);
       check(t, p, all);
+      for (const { inPlace } of p.report().retries) t.is(inPlace, relay);
       if (recovers) t.like(await p.terraform('plan', '-detailed-exitcode'), { exitCode: 0 });
     });
   }

@@ -55,6 +55,7 @@ export function workOf({ edges = [], yaml, ...given }: Case): Work {
     failedStages: new Set(),
     retrying: new Set(),
     contended: new Set(),
+    relayed: () => false,
     mayEndUntargeted: true,
     piecemeal: new Set(),
     ...given,

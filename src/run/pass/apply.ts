@@ -1,7 +1,8 @@
-import { suggestLane } from '../../schedule/lanes/advice.js';
-import { Lanes } from '../../schedule/lanes/lanes.js';
-import { laneReasons, type Pass } from '../../schedule/schedule.js';
+import { jobFor } from '../../relay/job.js';
+import { unsentAddress } from '../../relay/unsent.js';
+import type { Pass } from '../../schedule/schedule.js';
 import { REST } from '../../schedule/work.js';
+import { addressOf } from '../../terraform/address.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import {
   isInterruptNoise,
@@ -11,6 +12,7 @@ import {
   withoutAftershocks,
 } from '../../terraform/known-diagnostics.js';
 import { writes, type Plan } from '../../terraform/plan.js';
+import type { Message } from '../../terraform/stream.js';
 import { withDeleteAddresses } from './delete-errors.js';
 import { apply, learnNewSecrets } from '../project/commands.js';
 import { countsOf, viewOf } from '../summary/counts.js';
@@ -30,9 +32,8 @@ export async function applyPass(
 ): Promise<boolean> {
   const { ledger, recorder } = session;
   const { changes } = plan;
-  const lanes = new Lanes(session.work());
-  const conflicts = lanes.conflicts(changes);
-  const parallelism = conflicts.length > 0 ? 1 : pass.parallelism;
+  const how = { limit: pass.parallelism, mayPlanAgain: !session.allowsOnePassOnly() && ledger.gotOn };
+  const { job, parallelism, shown, reasons: why } = jobFor(session.work(), changes, how);
   const stages = stagesOf(session, plan);
   const number = session.passes + 1;
   recorder.release();
@@ -47,18 +48,37 @@ export async function applyPass(
       figures.passes++;
       figures.attempts ||= 1;
     }
-    const reasons = [...new Set([...pass.reasons, ...laneReasons(conflicts)])];
-    recorder.emit({ type: 'pass-start', number, stages, changes: changes.map(viewOf), parallelism, reasons });
+    const reasons = [...new Set([...pass.reasons, ...why])];
+    recorder.emit({
+      type: 'pass-start',
+      number,
+      stages,
+      changes: changes.map(viewOf),
+      parallelism: shown,
+      reasons,
+    });
   }
 
   const progress = new Progress();
   ledger.hasRead ||= plan.reads.length > 0;
-  const outcome = await apply(session, file, parallelism, (message) => progress.see(message));
+  const see = (message: Message) => {
+    progress.see(message);
+    const written =
+      message.type === 'apply_complete' && ['create', 'update'].some((it) => it === message.hook?.action);
+    if (written) ledger.writtenTypes.add(addressOf(message.hook?.resource?.addr ?? '').type);
+  };
+  const outcome = await apply(session, file, parallelism, see, job);
+  const unsent = outcome.errors.flatMap((it) => unsentAddress(it) ?? []);
+  for (const address of unsent) progress.unfinished.delete(address);
+  ledger.gotOn = unsent.length === 0 || changes.some(({ address }) => progress.isTouched(address.text));
   const failedDeletes = changes.filter(({ address }) => progress.unfinished.get(address.text) === 'delete');
-  const errors = withDeleteAddresses(withoutAftershocks(outcome.errors), failedDeletes);
+  const errors = withDeleteAddresses(
+    withoutAftershocks(outcome.errors.filter((it) => !unsentAddress(it))),
+    failedDeletes,
+  );
   // After an interrupt, only the stream can say that nothing was left out.
   const cutShort = session.signal.aborted && changes.some((it) => writes(it) && progress.remainder(it));
-  const clean = errors.length === 0 && !cutShort;
+  const clean = errors.length + unsent.length === 0 && !cutShort;
   if (changes.length > 0) recorder.emit({ type: 'pass-end', number, ok: clean });
   if (!clean)
     await learnNewSecrets(
@@ -78,7 +98,7 @@ export async function applyPass(
   }
   const others = clean || neverBegan ? errors : giveUpLostInvocations(session, plan, progress, errors);
   if (clean) session.retries.succeed(NO_TARGET);
-  else absorb(session, plan, others, progress, lanes);
+  else absorb(session, plan, others, progress);
   return clean;
 }
 
@@ -106,7 +126,7 @@ function book(
 }
 
 /** Decides for each failed target whether, and how, it is tried again. */
-function absorb(session: Session, plan: Plan, errors: Diagnostic[], progress: Progress, lanes: Lanes): void {
+function absorb(session: Session, plan: Plan, errors: Diagnostic[], progress: Progress): void {
   const { ledger, retries, recorder, signal } = session;
   const byAddress = new Map(plan.changes.map((change) => [change.address.text, change]));
   const real = signal.aborted ? errors.filter((it) => isStateTrouble(it) || !isInterruptNoise(it)) : errors;
@@ -133,18 +153,7 @@ function absorb(session: Session, plan: Plan, errors: Diagnostic[], progress: Pr
     if (change && step === 'create') noteFailedCreate(session, change, judged);
     if (change && step === 'update') session.failedUpdates.set(target, { change, judged });
     retries.fail(target, judged);
-    if (!change || !has('contention')) continue;
-    ledger.contended.add(target);
-    const beside = [...(progress.beside.get(target) ?? [])].flatMap(
-      (address) => byAddress.get(address) ?? [],
-    );
-    const entry = lanes.isKnownMember(change) ? undefined : suggestLane(change, beside);
-    if (entry)
-      recorder.note(
-        'info',
-        'Resources of no known lane collided. This in the manifest would keep them apart:',
-        entry,
-      );
+    if (change && has('contention')) ledger.contended.add(target);
   }
 }
 

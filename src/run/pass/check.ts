@@ -63,11 +63,6 @@ export async function prepare(
       'It has failed, and other targets need it.',
     );
   }
-  if (pass.conflicts.some(({ unknown }) => unknown.length > 0)) {
-    const next = session.schedule().steps[0]?.passes[0];
-    if (next && next.changes.length < sorted.expected.length && next.changes.length < pass.changes.length)
-      return undefined;
-  }
   noteRepeats(session, sorted.repeats);
   return prepared;
 }

@@ -9,11 +9,8 @@ const COUNTED: Record<string, keyof Counts> = { create: 'add', update: 'change',
 export class Progress {
   readonly #completed = new Map<string, Counts>();
   readonly #invoked = new Set<string>();
-  readonly #running = new Set<string>();
   /** The step that failed, or never ended, at each address. */
   readonly unfinished = new Map<string, string>();
-  /** What was running when each address failed, or had started since it did. */
-  readonly beside = new Map<string, Set<string>>();
 
   see({ type, hook }: Message): void {
     const [address, action] = [hook?.resource?.addr, hook?.action];
@@ -22,13 +19,8 @@ export class Progress {
     }
     if (address === undefined || typeof action !== 'string') return;
     if (type === 'apply_start') {
-      for (const other of this.#running) this.beside.get(other)?.add(address);
-      this.beside.set(address, new Set(this.#running));
-      this.#running.add(address);
       this.unfinished.set(address, action);
-    } else if (type === 'apply_errored') this.#running.delete(address);
-    else if (type === 'apply_complete') {
-      this.#running.delete(address);
+    } else if (type === 'apply_complete') {
       if (this.unfinished.get(address) === action) this.unfinished.delete(address);
       const [counts, field] = [this.completed(address), COUNTED[action]];
       if (field) this.#completed.set(address, { ...counts, [field]: counts[field] + 1 });

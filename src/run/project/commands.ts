@@ -2,6 +2,7 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Job } from '../../relay/types.js';
 import { REST } from '../../schedule/work.js';
 import type { Mode } from '../../terraform/argv.js';
 import type { PlanOutcome } from '../../terraform/client.js';
@@ -11,6 +12,7 @@ import { isFailedCondition, isUndecidedCheck } from '../../terraform/known-diagn
 import { makesSecret, type Change, type Plan } from '../../terraform/plan.js';
 import type { Message, Outcome } from '../../terraform/stream.js';
 import { supports } from '../../terraform/version.js';
+import { listenerFor } from '../relay/listener.js';
 import { flagValue } from '../request.js';
 import type { Session } from '../session.js';
 import { declarations } from './variables.js';
@@ -34,6 +36,15 @@ function commonFlags({ request: { sharedFlags, lockTimeout } }: Session): string
   return lockTimeout === undefined ? sharedFlags : [...sharedFlags, `-lock-timeout=${lockTimeout}`];
 }
 
+function attach(session: Session, job?: Job) {
+  const { recorder, relay, retries } = session;
+  const stageOf = (address: string) => session.stageOf(address);
+  return relay.attach(
+    listenerFor(recorder, stageOf, (call, signal) => retries.inPlace(call, !job, signal)),
+    job,
+  );
+}
+
 export async function plan(
   session: Session,
   { label, refresh, mode = session.request.mode, targets, replaces = [], imports = [] }: PlanCall,
@@ -54,10 +65,14 @@ export async function plan(
     ...project.variables.flags(),
   ];
   const run = (more: string[]) =>
-    project.terraform.plan({ ...options, flags: [...flags, ...more] }, (message) => {
-      tellVersion(session, message);
-      onMessage(message);
-    });
+    project.terraform.plan(
+      { ...options, flags: [...flags, ...more] },
+      (message) => {
+        tellVersion(session, message);
+        onMessage(message);
+      },
+      attach(session),
+    );
   recorder.emit({ type: 'activity', text: label });
   const outcome = await recorder.timed(
     'workingMs',
@@ -97,6 +112,7 @@ export async function apply(
   file: string,
   parallelism: number | undefined,
   onMessage: (message: Message) => void = () => undefined,
+  job?: Job,
 ): Promise<Outcome> {
   const { request, project, recorder, ledger, workdir } = session;
   const flags = [
@@ -111,13 +127,18 @@ export async function apply(
   const acknowledge = () => recorder.emit({ type: 'note', note: { level: 'info', text: WAITING } });
   session.signal.addEventListener('abort', acknowledge);
   const outcome = await recorder.timed('workingMs', [], () =>
-    project.terraform.apply(file, { parallelism, flags }, (message) => {
-      tellVersion(session, message);
-      announce(message);
-      ledger.hasApplied ||= message.type === 'apply_complete';
-      recorder.hook(message, (address) => session.stageOf(address) ?? REST);
-      onMessage(message);
-    }),
+    project.terraform.apply(
+      file,
+      { parallelism, flags },
+      (message) => {
+        tellVersion(session, message);
+        announce(message);
+        ledger.hasApplied ||= message.type === 'apply_complete';
+        recorder.hook(message, (address) => session.stageOf(address) ?? REST);
+        onMessage(message);
+      },
+      attach(session, job),
+    ),
   );
   session.signal.removeEventListener('abort', acknowledge);
   recorder.hold(outcome);

@@ -2,14 +2,17 @@ import { nextDelay } from '../../classify/backoff.js';
 import { classify } from '../../classify/classify.js';
 import { suggestErrorsEntry } from '../../classify/suggest.js';
 import type { Context, Verdict } from '../../classify/types.js';
+import type { Decision, FailedCall } from '../../relay/types.js';
 import { anyOf, matcher } from '../../schedule/stages/match.js';
 import { groupBy } from '../../schedule/work.js';
 import { parseAddress } from '../../terraform/address.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { nodesInContext } from '../../terraform/known-diagnostics.js';
+import { inPlace } from '../relay/in-place.js';
 import { withoutProvisionerSecrets } from '../secrets/provisioner.js';
 import type { Session } from '../session.js';
-import type { Failure } from '../summary/types.js';
+import type { Failure, Retry, Span } from '../summary/types.js';
+import { noteFailedCreate } from './leftovers.js';
 
 /** The target of errors that belong to no resource: the lock, a provider's login, an output. */
 export const NO_TARGET = '';
@@ -75,42 +78,79 @@ export class Retries {
 
   /** Books a failed attempt, and either sets the time of the next or gives the target up. */
   fail(target: string, judged: Judged[]): void {
-    const { clock, manifest, recorder, request } = this.session;
+    const { clock, recorder, request } = this.session;
     const verdicts = judged.map(({ verdict }) => verdict);
-    const history = this.#history.get(target) ?? { verdicts: [], attempts: 0, since: clock.now() };
-    history.attempts++;
-    history.verdicts.push(...verdicts);
-    this.#history.set(target, history);
-    this.#latest.set(target, judged);
-
-    const stage = this.session.stageOf(target);
-    const policy = { ...manifest.retry, ...manifest.stages.find(({ name }) => name === stage)?.retry };
-    const spent = { attempts: history.attempts, elapsedMs: clock.now() - history.since };
     const waitedForLock =
       request.lockTimeout !== undefined && verdicts.some((it) => it.class === 'state-lock');
-    const next = waitedForLock
-      ? { giveUp: '-lock-timeout has run out' }
-      : nextDelay(verdicts, spent, policy, () => clock.random());
+    const next = waitedForLock ? { giveUp: '-lock-timeout has run out' } : this.#next(target, verdicts);
     const [first] = verdicts;
+    this.#book(target, judged, 'giveUp' in next ? undefined : { ...next, inPlace: false });
     if ('giveUp' in next || !first)
       return this.giveUp(target, judged, { gaveUp: 'giveUp' in next ? next.giveUp : '' });
 
     if (verdicts.some((it) => it.class === 'throttling')) this.session.slowDown();
-    if (stage)
-      recorder.tally.of(stage).attempts = Math.max(recorder.tally.of(stage).attempts, history.attempts + 1);
     this.#due.set(target, { at: clock.now() + next.delayMs, cause: first.cause });
     recorder.blame(target, first.cause);
-    const address = target || undefined;
-    const { class: errorClass, cause, ids } = first;
+  }
+
+  /** Decides on an error that the relay still holds. One that goes on to Terraform is booked when it comes out. */
+  inPlace(call: FailedCall, planning: boolean, signal: AbortSignal): Decision {
+    const { clock, ledger, recorder } = this.session;
+    const [target = NO_TARGET] = call.addresses;
+    const judged = [...this.judge(call.errors, new Map([[target, call.action]])).values()].flat();
+    const verdicts = judged.map(({ verdict }) => verdict);
+    const decision = { class: verdicts[0]?.class };
+    const isRefused = (ahead: number) =>
+      call.addresses.some((policyOf) => 'giveUp' in this.#next(target, verdicts, policyOf, ahead));
+    const mayPlanAgain = !this.session.allowsOnePassOnly();
+    const how = inPlace(call, verdicts, { planning, mayPlanAgain, isLastAttempt: isRefused(1) });
+    const next = this.#next(target, verdicts);
+    if (how !== 'repeat' || 'giveUp' in next || isRefused(0))
+      return { ...decision, useEarlier: how === 'earlier' };
+
+    const change = ledger.pending.get(target);
+    if (change && call.action === 'create') noteFailedCreate(this.session, change, judged);
+    this.#book(target, judged, { ...next, inPlace: true });
+    const [start, stage, cause] = [recorder.elapsed(), this.session.stageOf(target), verdicts[0]?.cause];
+    const span: Span = { kind: 'backoff', label: target, stage, cause, start, end: start, ok: true };
+    recorder.timeline.push(span);
+    return {
+      ...decision,
+      backoff: clock.sleep(next.delayMs, signal).then(() => void (span.end = recorder.elapsed())),
+    };
+  }
+
+  /** What follows the attempt that has just failed, or the one `ahead` of it, under the policy of a stage's member. */
+  #next(target: string, verdicts: Verdict[], member = target, ahead = 0) {
+    const { clock, manifest } = this.session;
+    const { attempts = 0, since = clock.now() } = this.#history.get(target) ?? {};
+    const stage = this.session.stageOf(member);
+    const policy = { ...manifest.retry, ...manifest.stages.find(({ name }) => name === stage)?.retry };
+    const spent = { attempts: attempts + 1 + ahead, elapsedMs: clock.now() - since };
+    return nextDelay(verdicts, spent, policy, () => clock.random());
+  }
+
+  #book(target: string, judged: Judged[], next?: Pick<Retry, 'delayMs' | 'inPlace'>): void {
+    const { clock, recorder } = this.session;
+    const history = this.#history.get(target) ?? { verdicts: [], attempts: 0, since: clock.now() };
+    history.attempts++;
+    history.verdicts.push(...judged.map(({ verdict }) => verdict));
+    this.#history.set(target, history);
+    this.#latest.set(target, judged);
+    if (!next || !judged[0]) return;
+
+    const stage = this.session.stageOf(target);
+    if (stage)
+      recorder.tally.of(stage).attempts = Math.max(recorder.tally.of(stage).attempts, history.attempts + 1);
+    const { class: errorClass, cause, ids } = judged[0].verdict;
     const retry = {
-      address,
+      address: target || undefined,
       stage,
       class: errorClass,
       cause,
       ids,
       attempt: history.attempts,
       ...next,
-      inPlace: false,
     };
     recorder.retries.push(retry);
     recorder.emit({ type: 'retry', ...retry });

@@ -39,10 +39,7 @@ export function savePlan(
     );
   }
   if (!zip)
-    recorder.note(
-      'warning',
-      'The plan is encrypted, so it will be applied in one pass, without stages or retries.',
-    );
+    recorder.note('warning', 'The plan is encrypted, so it will be applied in one pass, without stages.');
   const generated = flagValue(request, 'generate-config-out');
   const saved: Saved = {
     mode: request.mode,

@@ -57,15 +57,11 @@ export function planView(
 
 function passView(session: Session, pass: Pass): PassView {
   const { changes, conflicts, parallelism, reasons } = pass;
-  const provisional = conflicts.some(({ unknown }) => unknown.length > 0) && parallelism !== 1;
   return {
     stages: stagesOf(session, pass),
     size: changes.length,
     parallelism: conflicts.length > 0 ? 1 : parallelism,
-    reasons: [
-      ...new Set([...reasons, ...laneReasons(conflicts)]),
-      ...(provisional ? ['it may be split once the ids of the parents are known'] : []),
-    ],
+    reasons: [...new Set([...reasons, ...laneReasons(conflicts)])],
   };
 }
 

@@ -1,56 +1,77 @@
 // Parents that take one write at a time and that the azurerm provider does not fully lock itself.
 // docs/lanes.md says which were left out, and why.
 
+interface Member {
+  type: string;
+  /** Dotted attribute paths whose values, joined, name the parent. */
+  attributes: string[];
+  /**
+   * Member only if the first attribute's value (an Azure id) matches; while it is unknown, only if the
+   * block depends on a resource of one of `parentTypes` or on none that the configuration manages.
+   */
+  only?: { id: RegExp; parentTypes: string[] };
+  /** What the `type` of an azapi resource has to be. */
+  azapiType?: RegExp;
+  /** For members that spell the parent differently: an id here, group and name there. Default: joined, lower-cased. */
+  key?: (values: string[]) => string;
+}
+
 export interface BuiltInLane {
   name: string;
   /** Why the parent takes one write at a time; printed in the plan view. */
   reason: string;
+  /** Where a collision leaves something broken, or costs nothing to prevent. */
+  strict: boolean;
   /** A type is listed twice if it writes to two parents. */
-  members: {
-    type: string;
-    /** Dotted attribute paths whose values, joined, name the parent. */
-    attributes: string[];
-    /**
-     * Member only if the first attribute's value (an Azure id) matches; while it is unknown, only if the
-     * block depends on a resource of one of `parentTypes` or on none that the configuration manages.
-     */
-    only?: { id: RegExp; parentTypes: string[] };
-    /**
-     * Turns the attribute values into the parent's key, where members spell the parent differently (an id
-     * here, group and name there; a subnet id for its network). Default: joined, lower-cased.
-     */
-    key?: (values: string[]) => string;
-  }[];
+  members: Member[];
+  azapi: Member[];
 }
-
-type Member = BuiltInLane['members'][number];
 
 function members(types: string[], parent: Omit<Member, 'type'>): Member[] {
   return types.map((type) => ({ type, ...parent }));
 }
 
 // A subnet does not say which subscription it is in, so a network's key is its group and name alone.
-const networkKey = (groupAndName: string[]) => groupAndName.join('/').toLowerCase();
-const NETWORK_ID = /\/resourceGroups\/([^/]+)\/providers\/Microsoft\.Network\/virtualNetworks\/([^/]+)/i;
+const byName = (names: string[]) => names.join('/').toLowerCase();
+const GROUP_AND_NAME = /\/resourceGroups\/([^/]+)\/providers\/[^/]+\/[^/]+\/([^/]+)/i;
+export const groupAndName = ([id = '']: string[]): string =>
+  byName(GROUP_AND_NAME.exec(id)?.slice(1) ?? [id]);
 
-const networkByName = { attributes: ['resource_group_name', 'virtual_network_name'], key: networkKey };
-const networkById = (attribute: string) => ({
-  attributes: [attribute],
-  key: ([id = '']: string[]) => networkKey(NETWORK_ID.exec(id)?.slice(1) ?? [id]),
-});
+const networkByName = { attributes: ['resource_group_name', 'virtual_network_name'], key: byName };
+const networkById = (attribute: string) => ({ attributes: [attribute], key: groupAndName });
+
+function azapi(type: string, parent: Omit<Member, 'type'>): Member[] {
+  return members(['azapi_resource', 'azapi_update_resource'], {
+    azapiType: new RegExp(`^Microsoft\\.${type}`, 'i'),
+    ...parent,
+  });
+}
+
+/** An `azapi_update_resource` may give its own id in place of its parent's. */
+const childrenOf = (type: string, key = groupAndName) =>
+  ['parent_id', 'resource_id'].flatMap((attribute) => azapi(`${type}/`, { attributes: [attribute], key }));
+
+const WORKSPACE = {
+  id: /\/providers\/Microsoft\.Databricks\/workspaces\/[^/]+$/i,
+  parentTypes: ['azurerm_databricks_workspace', 'azapi_resource'],
+};
+const LINK = 'body.properties.privateLinkServiceConnections.properties.privateLinkServiceId';
+const topId = ([id = '']: string[]) => id.split('/').slice(0, 9).join('/').toLowerCase();
 
 export const BUILT_IN_LANES: readonly BuiltInLane[] = [
   {
     name: 'databricks-workspace',
-    reason: 'a Databricks workspace takes one update at a time (ConcurrentUpdateError)',
+    reason: 'a Databricks workspace takes one update at a time',
+    strict: true,
+    azapi: [
+      ...childrenOf('Databricks/workspaces', topId),
+      ...azapi('Network/privateEndpoints@', { attributes: [LINK], only: WORKSPACE }),
+    ],
     members: [
       {
         type: 'azurerm_private_endpoint',
         attributes: ['private_service_connection.private_connection_resource_id'],
-        only: {
-          id: /\/providers\/Microsoft\.Databricks\/workspaces\/[^/]+$/i,
-          parentTypes: ['azurerm_databricks_workspace', 'azapi_resource'],
-        },
+        only: WORKSPACE,
       },
       ...members(
         [
@@ -63,7 +84,12 @@ export const BUILT_IN_LANES: readonly BuiltInLane[] = [
   },
   {
     name: 'virtual-network',
-    reason: 'a virtual network takes one write at a time (AnotherOperationInProgress)',
+    reason: 'a virtual network takes one write at a time',
+    strict: true,
+    azapi: [
+      ...childrenOf('Network/virtualNetworks'),
+      ...azapi('Network/virtualNetworks/', networkById('body.properties.remoteVirtualNetwork.id')),
+    ],
     members: [
       ...members(['azurerm_subnet', 'azurerm_virtual_network_peering'], networkByName),
       { type: 'azurerm_virtual_network_peering', ...networkById('remote_virtual_network_id') },
@@ -80,7 +106,9 @@ export const BUILT_IN_LANES: readonly BuiltInLane[] = [
   },
   {
     name: 'network-security-group',
-    reason: 'each rule is a write to its whole security group (RetryableError)',
+    reason: 'each rule is a write to its whole security group',
+    strict: false,
+    azapi: childrenOf('Network/networkSecurityGroups'),
     members: [
       {
         type: 'azurerm_network_security_rule',
@@ -90,7 +118,9 @@ export const BUILT_IN_LANES: readonly BuiltInLane[] = [
   },
   {
     name: 'service-plan',
-    reason: 'writing an app locks its App Service plan (Cannot acquire exclusive lock)',
+    reason: 'writing an app locks its App Service plan',
+    strict: false,
+    azapi: azapi('Web/sites@', { attributes: ['body.properties.serverFarmId'] }),
     members: members(
       [
         'azurerm_linux_web_app',
@@ -103,12 +133,16 @@ export const BUILT_IN_LANES: readonly BuiltInLane[] = [
   },
   {
     name: 'kubernetes-cluster',
-    reason: 'an AKS cluster refuses overlapping operations (OperationNotAllowed, EtagMismatch)',
+    reason: 'an AKS cluster refuses overlapping operations',
+    strict: false,
+    azapi: childrenOf('ContainerService/managedClusters', topId),
     members: [{ type: 'azurerm_kubernetes_cluster_node_pool', attributes: ['kubernetes_cluster_id'] }],
   },
   {
     name: 'mysql-server',
     reason: 'a flexible server runs one management operation at a time',
+    strict: false,
+    azapi: childrenOf('DBforMySQL/flexibleServers'),
     members: members(
       [
         'azurerm_mysql_flexible_database',
@@ -120,7 +154,9 @@ export const BUILT_IN_LANES: readonly BuiltInLane[] = [
   },
   {
     name: 'cosmosdb-account',
-    reason: 'a Cosmos DB account is locked during a write (PreconditionFailed)',
+    reason: 'a Cosmos DB account is locked during a write',
+    strict: false,
+    azapi: childrenOf('DocumentDB/databaseAccounts'),
     members: members(
       [
         'azurerm_cosmosdb_sql_database',
@@ -132,7 +168,9 @@ export const BUILT_IN_LANES: readonly BuiltInLane[] = [
   },
   {
     name: 'api-management',
-    reason: 'an API Management service refuses concurrent writes (PessimisticConcurrencyConflict)',
+    reason: 'an API Management service refuses concurrent writes',
+    strict: false,
+    azapi: childrenOf('ApiManagement/service'),
     members: members(
       [
         'azurerm_api_management_api',

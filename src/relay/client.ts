@@ -1,0 +1,148 @@
+// azstage's handle on the relay's process. Where there is no relay, Terraform simply starts its providers itself.
+import { fork, type ChildProcess } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { INTERRUPTS } from '../terraform/pass-through.js';
+import type { Change } from '../terraform/plan.js';
+import type { Attach } from '../terraform/process.js';
+import type { Workdir } from '../terraform/workdir.js';
+import { privateFolder } from './folder.js';
+import { findProviders, names } from './packages/find.js';
+import type { FailedCall, FromRelay, Job, Listener, ToRelay } from './types.js';
+
+// The built program, also for tests that run this file from src/.
+const PROGRAM = fileURLToPath(new URL('../../dist/relay/main.js', import.meta.url));
+
+export interface RelayOptions {
+  enabled?: boolean;
+  /** How long calls in flight may go on after an interrupt. */
+  drainMs?: number;
+  env: NodeJS.ProcessEnv;
+  workdir: Workdir;
+  signal: AbortSignal;
+}
+
+interface Running {
+  listener?: Listener;
+  /** Hands on what Terraform has printed so far, which comes before anything that the relay has to say. */
+  catchUp(): void;
+  ended: AbortController;
+  /** Takes the answer to `begin` or `end`. */
+  answer?(env: NodeJS.ProcessEnv): void;
+}
+
+export class Relay {
+  #child?: ChildProcess;
+  #exited: Promise<void> = Promise.resolve();
+  #count = 0;
+  readonly #running = new Map<number, Running>();
+  readonly #used = new Set<string>();
+
+  constructor(private readonly options: RelayOptions) {
+    const { enabled = true, drainMs = 0, env, workdir, signal } = options;
+    // On Windows the relay would need a TCP port, which any user of the machine could connect to.
+    const providers = enabled && process.platform !== 'win32' ? findProviders(workdir, env) : [];
+    if (providers.length === 0) return;
+    const folder = privateFolder();
+    if (folder === undefined) return;
+    // In a session of its own, it hears no Ctrl-C and outlives a killed azstage, as Terraform does.
+    const child = (this.#child = fork(PROGRAM, [folder], {
+      cwd: workdir.dir,
+      execArgv: [],
+      detached: true,
+      stdio: ['ignore', 'ignore', env.AZSTAGE_DEBUG ? 'inherit' : 'ignore', 'ipc'],
+    }));
+    child.on('message', (message: FromRelay) => this.#hear(message));
+    this.#exited = new Promise((resolve) => child.on('exit', resolve).on('error', resolve)).then((code) => {
+      this.#child = undefined;
+      if (code !== 0) endProviders(child);
+      rmSync(folder, { recursive: true, force: true });
+      for (const running of this.#running.values()) running.answer?.({});
+    });
+    signal.addEventListener('abort', this.#interrupt);
+    this.#tell({ type: 'open', providers, cwd: workdir.dir, env, drainMs });
+  }
+
+  /** Whether the provider of a change has been seen to be called through the relay. */
+  readonly covers = ({ provider = '' }: Change): boolean =>
+    this.#child !== undefined && [...this.#used].some((source) => names(source, provider));
+
+  /** For one Terraform command. Only a plan or an apply has a listener, and only an apply a job. */
+  attach(listener?: Listener, job?: Job): Attach {
+    return async ({ stdout, stderr, catchUp }) => {
+      if (!this.#child) return undefined;
+      const command = ++this.#count;
+      const running: Running = { listener, catchUp, ended: new AbortController() };
+      const ask = (message: ToRelay) =>
+        new Promise<NodeJS.ProcessEnv>((resolve) => {
+          running.answer = resolve;
+          if (this.#child) this.#tell(message);
+          else resolve({});
+        });
+      this.#running.set(command, running);
+      return {
+        env: await ask({ type: 'begin', command, stdout, stderr, configures: listener !== undefined, job }),
+        started: (pid) => this.#tell({ type: 'started', command, pid }),
+        end: async () => {
+          running.ended.abort();
+          await ask({ type: 'end', command });
+          this.#running.delete(command);
+        },
+      };
+    };
+  }
+
+  /** Resolves once the relay and every provider have ended. */
+  async close(): Promise<void> {
+    this.options.signal.removeEventListener('abort', this.#interrupt);
+    for (const name of INTERRUPTS) process.off(name, this.#interruptAgain);
+    if (this.#child?.connected) this.#child.disconnect();
+    await this.#exited;
+  }
+
+  readonly #interruptAgain = () => this.#tell({ type: 'interrupt', again: true });
+
+  readonly #interrupt = () => {
+    this.#tell({ type: 'interrupt', again: false });
+    for (const name of this.options.drainMs ? INTERRUPTS : []) process.on(name, this.#interruptAgain);
+  };
+
+  #tell(message: ToRelay): void {
+    this.#child?.send(message, () => undefined);
+  }
+
+  #hear(message: FromRelay): void {
+    if (message.type === 'used') return void this.#used.add(message.source);
+    const running = this.#running.get(message.command);
+    if (message.type === 'begun') return running?.answer?.(message.env);
+    if (message.type === 'ended') return running?.answer?.({});
+    if (!running?.ended.signal.aborted) running?.catchUp();
+    if (message.type === 'notice') running?.listener?.onNotice(message.notice);
+    else this.#decide(message.question, message.call, running);
+  }
+
+  #decide(question: number, call: FailedCall, running?: Running): void {
+    const signal = AbortSignal.any([this.options.signal, running?.ended.signal ?? AbortSignal.abort()]);
+    let decision;
+    try {
+      decision = running?.listener?.onError(
+        { ...call, mayRepeat: call.mayRepeat && !signal.aborted },
+        signal,
+      );
+    } finally {
+      // Even after a fault in azstage, Terraform must get its answer.
+      const next = decision?.backoff ? 'wait' : decision?.useEarlier ? 'earlier' : 'return';
+      this.#tell({ type: 'decided', question, class: decision?.class, next });
+    }
+    void decision?.backoff?.finally(() => this.#tell({ type: 'due', question }));
+  }
+}
+
+/** The providers of a relay that was killed are still in its process group. */
+function endProviders({ pid }: ChildProcess): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // None was left.
+  }
+}

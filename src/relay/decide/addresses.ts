@@ -1,0 +1,100 @@
+// A call to a provider has a type and values, but no address. Terraform prints the address just before it calls.
+import type { Message } from '../../terraform/stream.js';
+import { entriesOf, textOf } from '../../terraform/values.js';
+import type { CallAction, Expected } from '../types.js';
+
+const LONGEST_LEAF = 400;
+
+/** Each known value with its path. Indexes are left out, because a set has no order. */
+export function leavesOf(value: unknown, path = ''): string[] {
+  const text = textOf(value);
+  if (text !== undefined) return text === '' ? [] : [`${path}=${text.slice(-LONGEST_LEAF)}`];
+  // The top level goes first: names and ids are there.
+  const members = entriesOf(value).sort(
+    ([, a], [, b]) => Number(typeof a === 'object') - Number(typeof b === 'object'),
+  );
+  return members.flatMap(([key, member]) => leavesOf(member, Array.isArray(value) ? path : `${path}.${key}`));
+}
+
+interface Step {
+  address: string;
+  /** Its action and type. */
+  kind: string;
+  id?: string;
+  /** A call was matched to it: as the only one that fits, or as one of several. */
+  claimed?: 'surely' | 'perhaps';
+}
+
+/** The steps that Terraform has started and not ended. */
+export class Steps {
+  readonly #open = new Set<Step>();
+  /** For each kind of step, how many have started without their call having come. */
+  readonly #uncalled = new Map<string, number>();
+  readonly #provisioning = new Set<string>();
+
+  constructor(private readonly expected: ReadonlyMap<string, Expected>) {}
+
+  get open(): number {
+    return this.#open.size;
+  }
+
+  get provisioning(): number {
+    return this.#provisioning.size;
+  }
+
+  see({ type, hook }: Message): void {
+    const address = hook?.resource?.addr;
+    const action = type.startsWith('refresh_') ? 'refresh' : hook?.action;
+    if (address === undefined) return;
+    if (type === 'provision_start') this.#provisioning.add(address);
+    else if (type === 'provision_complete' || type === 'provision_errored')
+      this.#provisioning.delete(address);
+    if (typeof action !== 'string') return;
+    const kind = `${action} ${hook?.resource?.resource_type}`;
+    if (type === 'apply_start' || type === 'refresh_start') {
+      this.#open.add({ address, kind, id: hook?.id_value });
+      this.#uncalled.set(kind, (this.#uncalled.get(kind) ?? 0) + 1);
+    } else if (/^(apply|refresh)_(complete|errored)$/.test(type)) {
+      const step = this.#where((it) => it.address === address && it.kind === kind)[0];
+      if (step) this.#open.delete(step);
+    }
+  }
+
+  /** The addresses that a write may be for, the best guess first. None if this Terraform has started no such write. */
+  claim(action: CallAction, type: string, before: unknown, after: unknown): string[] {
+    const kind = `${action} ${type}`;
+    const uncalled = this.#uncalled.get(kind) ?? 0;
+    if (uncalled === 0) return [];
+    const all = this.#where((it) => it.kind === kind);
+    const unsure = all.filter(({ claimed }) => claimed !== 'surely');
+    const pool = unsure.length > 0 ? unsure : all;
+    const [had, has] = pool.length > 1 ? [new Set(leavesOf(before)), new Set(leavesOf(after))] : [];
+    const fitting = pool.filter(({ address }) => {
+      const { before: old = [], after: planned = [] } = this.expected.get(address) ?? {};
+      return (
+        (action === 'create' || old.every((it) => had?.has(it))) &&
+        (action === 'delete' || planned.every((it) => has?.has(it)))
+      );
+    });
+    const candidates = fitting.length > 0 ? fitting : pool;
+    const best = candidates.find(({ claimed }) => !claimed) ?? candidates[0];
+    if (!best) return [];
+    best.claimed = candidates.length === 1 ? 'surely' : 'perhaps';
+    this.#uncalled.set(kind, uncalled - 1);
+    return [...new Set([best, ...candidates].map(({ address }) => address))];
+  }
+
+  /** The addresses that a refresh or a data source may be for. Data sources of one type cannot be told apart. */
+  reading(action: 'refresh' | 'read', type: string, id?: string): string[] {
+    const all = this.#where((it) => it.kind === `${action} ${type}`);
+    const fitting = all.filter((it) => it.id === id);
+    const candidates = fitting.length > 0 ? fitting : all;
+    const best = candidates.find(({ claimed }) => !claimed) ?? candidates[0];
+    if (best) best.claimed = 'perhaps';
+    return best ? [...new Set([best, ...candidates].map(({ address }) => address))] : [];
+  }
+
+  #where(test: (step: Step) => boolean): Step[] {
+    return [...this.#open].filter(test);
+  }
+}

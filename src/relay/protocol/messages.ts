@@ -1,0 +1,79 @@
+// The few fields of Terraform's plugin protocol that the relay reads. Versions 5 and 6 number them alike.
+import { PbfReader, PbfWriter } from 'pbf';
+import type { Diagnostic } from '../../terraform/diagnostic.js';
+
+export const FIELD = {
+  request: { type: 1, prior: 2, planned: 3, config: 4 },
+  /** In the answer to a write, a refresh or a data source. */
+  state: 1,
+  writeDiagnostics: 3,
+  readDiagnostics: 2,
+  providerConfig: 2,
+  ephemeralResult: 3,
+  schemas: { resource: 2, data: 3, ephemeral: 8 },
+};
+const CAPABILITIES = { field: 6, schemaOptional: 2 };
+const DIAGNOSTIC = { severity: 1, summary: 2, detail: 3, error: 1 };
+const SCHEMA = { key: 1, entry: 2, block: 2, attributes: 2, blocks: 3, name: 1, sensitive: 7 };
+/** Protocol 5 has a flag under this number, which `bytesAt` passes over. */
+const NESTED_TYPE = { field: 10, attributes: 1 };
+const WIRE = { varint: 0, bytes: 2 };
+
+function valuesAt<T>(message: Uint8Array, field: number, wire: number, read: (reader: PbfReader) => T): T[] {
+  return new PbfReader(message).readFields<T[]>((number, found, reader) => {
+    if (number === field && reader.type === wire) found.push(read(reader));
+  }, []);
+}
+
+export const bytesAt = (message: Uint8Array, field: number): Uint8Array[] =>
+  valuesAt(message, field, WIRE.bytes, (reader) => reader.readBytes());
+
+export const textAt = (message: Uint8Array, field: number): string =>
+  valuesAt(message, field, WIRE.bytes, (reader) => reader.readString()).at(-1) ?? '';
+
+const numberAt = (message: Uint8Array, field: number): number =>
+  valuesAt(message, field, WIRE.varint, (reader) => reader.readVarint()).at(-1) ?? 0;
+
+export function errorsAt(message: Uint8Array, field: number): Diagnostic[] {
+  return bytesAt(message, field)
+    .filter((it) => numberAt(it, DIAGNOSTIC.severity) === DIAGNOSTIC.error)
+    .map((it) => ({
+      severity: 'error',
+      summary: textAt(it, DIAGNOSTIC.summary),
+      detail: textAt(it, DIAGNOSTIC.detail),
+    }));
+}
+
+/** The answer to a write that holds an error and no object. Terraform keeps what it had in state. */
+export function refusedWrite(summary: string, detail: string): Uint8Array {
+  const writer = new PbfWriter();
+  const diagnostic = () => {
+    writer.writeVarintField(DIAGNOSTIC.severity, DIAGNOSTIC.error);
+    writer.writeStringField(DIAGNOSTIC.summary, summary);
+    writer.writeStringField(DIAGNOSTIC.detail, detail);
+  };
+  writer.writeMessage(FIELD.writeDiagnostics, diagnostic, undefined);
+  return writer.finish();
+}
+
+/** An older provider sets itself up while it gives its schema, so each of its processes has to be asked. */
+export function worksWithoutSchemaCall(schemas: Uint8Array): boolean {
+  return bytesAt(schemas, CAPABILITIES.field).some((it) => numberAt(it, CAPABILITIES.schemaOptional) === 1);
+}
+
+/** The names of a type's sensitive attributes, at any depth. `kind` is one of `FIELD.schemas`. */
+export function sensitiveNames(schemas: Uint8Array, kind: number, type: string): Set<string> {
+  const ofAttribute = (attribute: Uint8Array): string[] =>
+    numberAt(attribute, SCHEMA.sensitive) === 1
+      ? [textAt(attribute, SCHEMA.name)]
+      : bytesAt(attribute, NESTED_TYPE.field)
+          .flatMap((it) => bytesAt(it, NESTED_TYPE.attributes))
+          .flatMap(ofAttribute);
+  const within = (holder: Uint8Array): string[] =>
+    bytesAt(holder, SCHEMA.block).flatMap((block) => [
+      ...bytesAt(block, SCHEMA.attributes).flatMap(ofAttribute),
+      ...bytesAt(block, SCHEMA.blocks).flatMap(within),
+    ]);
+  const entries = bytesAt(schemas, kind).filter((it) => textAt(it, SCHEMA.key) === type);
+  return new Set(entries.flatMap((it) => bytesAt(it, SCHEMA.entry)).flatMap(within));
+}

@@ -1,0 +1,78 @@
+// One of Terraform's connections. It opens one for each provider configuration, so each gets a process of its own.
+import type { IncomingHttpHeaders, ServerHttp2Session, ServerHttp2Stream } from 'node:http2';
+import { failure, ignore, receive, reply, STATUS, success, WINDOW } from '../protocol/grpc.js';
+import type { Answer, Request } from '../protocol/grpc.js';
+import type { Calls, Channel } from './calls.js';
+import type { Plugin } from './plugin.js';
+import type { Provider } from './provider.js';
+
+const CONSTANT = /^Get(Schema|ProviderSchema|ResourceIdentitySchemas|Functions|Metadata)$/;
+const NEEDS_NO_CONFIGURATION = /^(Validate\w+|PrepareProviderConfig|CallFunction)$/;
+const WATCHED = /^(ApplyResourceChange|ReadResource|ReadDataSource|OpenEphemeralResource)$/;
+/** These answer with a stream of messages, which must not wait for the last one. */
+const STREAMS = /^(InvokeAction|ListResource|ReadStateBytes)$/;
+
+export interface Served {
+  provider: Provider;
+  stderr: string;
+  calls(): Promise<Calls>;
+}
+
+export class Connection implements Channel {
+  readonly provider: Provider;
+  configuration?: Request;
+  #plugin?: Promise<Plugin>;
+
+  constructor(
+    readonly session: ServerHttp2Session,
+    private readonly served: Served,
+  ) {
+    this.provider = served.provider;
+    session.setLocalWindowSize(WINDOW);
+    session.on('error', ignore).on('close', () => void this.close());
+    session.on('stream', (stream: ServerHttp2Stream, headers: IncomingHttpHeaders) => {
+      stream.on('error', ignore);
+      this.#answer(stream, headers).then(
+        (answer) => reply(stream, answer),
+        (error: Error) => reply(stream, failure(STATUS.unknown, `azstage's relay: ${error.message}`)),
+      );
+    });
+  }
+
+  async send(request: Request, origin: ServerHttp2Stream, live = false): Promise<Answer> {
+    this.#plugin ??= this.provider.take();
+    const plugin = await this.#plugin;
+    if (plugin.log) plugin.log.file = this.served.stderr;
+    return plugin.call(request, origin, live);
+  }
+
+  async close(): Promise<void> {
+    this.session.destroy();
+    await (await this.#plugin?.catch(ignore))?.end(true);
+  }
+
+  async #answer(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<Answer> {
+    const [, service = '', method = ''] = String(headers[':path']).split('/');
+    if (!service.startsWith('tfplugin')) {
+      stream.resume();
+      return method === 'Shutdown' ? success() : failure(STATUS.unimplemented, 'not a call to the provider');
+    }
+    const request = await receive(stream, headers);
+    if (CONSTANT.test(method)) return this.provider.constant(request);
+    if (/^Stop(Provider)?$/.test(method)) return this.#stop(request, stream);
+    if (!this.#plugin && NEEDS_NO_CONFIGURATION.test(method)) return this.provider.unconfigured(request);
+    if (/^Configure(Provider)?$/.test(method)) this.configuration = request;
+    if (WATCHED.test(method)) return (await this.served.calls()).handle(method, request, stream, this);
+    return this.send(request, stream, STREAMS.test(method));
+  }
+
+  /** Terraform was interrupted, and asks the provider to give up what it is doing. */
+  async #stop(request: Request, stream: ServerHttp2Stream): Promise<Answer> {
+    const calls = await this.served.calls();
+    const draining = calls.stop();
+    const plugin = await this.#plugin;
+    if (plugin && !draining) return this.send(request, stream);
+    void draining?.then(() => plugin?.call(request));
+    return success();
+  }
+}

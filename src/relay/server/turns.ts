@@ -1,0 +1,60 @@
+// Gives the decisions about traffic what they need from outside: Terraform's output, and time.
+import { Steps } from '../decide/addresses.js';
+import { LaneRules } from '../decide/lanes.js';
+import { Order } from '../decide/order.js';
+import { Traffic, type Call, type Turn } from '../decide/traffic.js';
+import type { Expected, Job, Notice } from '../types.js';
+import { Output } from './output.js';
+
+const POLL_MS = 20;
+/** How long Terraform may do nothing at all before held deletes stop waiting for it. */
+const STALL_MS = 5_000;
+
+/** What collisions have taught lasts for the whole run. */
+const lanes = new LaneRules();
+
+export class Turns {
+  readonly expected: ReadonlyMap<string, Expected>;
+  readonly steps: Steps;
+  readonly traffic: Traffic;
+  readonly output: Output;
+  #poll?: NodeJS.Timeout;
+  #activeAt = 0;
+
+  constructor(job: Job, stdout: string, tell: (notice: Notice) => void) {
+    const order = new Order(job.order);
+    this.expected = new Map(job.changes.map((change) => [change.address, change]));
+    this.steps = new Steps(this.expected);
+    this.traffic = new Traffic(job, lanes, order, tell);
+    this.output = new Output(stdout, (message) => {
+      this.steps.see(message);
+      order.see(message);
+    });
+  }
+
+  catchUp(): void {
+    if (!this.output.read()) return;
+    this.#activeAt = performance.now();
+    this.traffic.provisioning = this.steps.provisioning;
+    this.traffic.advance();
+  }
+
+  wait(call: Call): Promise<Turn> {
+    const turn = new Promise<Turn>((resolve) => this.traffic.enter(call, resolve));
+    if (this.traffic.waiting > 0) this.#poll ??= setInterval(() => this.#tick(), POLL_MS);
+    return turn;
+  }
+
+  close(): void {
+    this.output.close();
+    this.traffic.stop();
+  }
+
+  #tick(): void {
+    this.catchUp();
+    if (performance.now() - this.#activeAt > STALL_MS) this.traffic.breakStall(this.steps.open);
+    if (this.traffic.waiting > 0) return;
+    clearInterval(this.#poll);
+    this.#poll = undefined;
+  }
+}

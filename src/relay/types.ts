@@ -1,0 +1,110 @@
+// What azstage and the relay's process say to each other.
+import type { ErrorClass } from '../manifest/types.js';
+import type { OwnLane } from '../schedule/lanes/seats.js';
+import type { DeleteOrder } from '../schedule/stages/reverse.js';
+import type { Diagnostic } from '../terraform/diagnostic.js';
+
+export type CallAction = 'create' | 'update' | 'delete' | 'read';
+
+/** A change of the plan that is being applied. A call to a provider has no address, so it is matched to these. */
+export interface Expected {
+  address: string;
+  /** Some of the values that the plan knows, as `leavesOf` spells them. */
+  before: string[];
+  after: string[];
+  /** The plan's `after_sensitive`. */
+  sensitive: unknown;
+  lanes: OwnLane[];
+}
+
+/** What the relay has to know about one apply. */
+export interface Job {
+  changes: Expected[];
+  order: DeleteOrder[];
+  /** Terraform's `-parallelism`. Each held call takes one of these slots. */
+  slots: number;
+  /** How many calls the providers may have in flight. */
+  limit: number;
+  /** Whether a delete that cannot wait for its turn may be left to another plan. */
+  mayPlanAgain: boolean;
+}
+
+/** A call that a provider answered with an error, which Terraform has not seen yet. */
+export interface FailedCall {
+  /** The best guess goes first. Empty if Terraform's output names none. */
+  addresses: string[];
+  action: CallAction;
+  errors: Diagnostic[];
+  /** False where sending the same request again could do harm, as after a create that returned an object. */
+  mayRepeat: boolean;
+  /** How often this call has been sent. */
+  attempt: number;
+  tookMs: number;
+  /** Sensitive values that have passed the relay, and that no plan could know. */
+  secrets: unknown[];
+}
+
+export interface Decision {
+  class?: ErrorClass;
+  /** The call is sent again when this resolves. Without it, the error goes to Terraform. */
+  backoff?: Promise<void>;
+  /** Terraform gets the error of the attempt before this one. */
+  useEarlier?: boolean;
+}
+
+export interface Wait {
+  kind: 'lane' | 'order' | 'throttling';
+  waitsFor: string;
+}
+
+export type Notice =
+  | ({ type: 'held'; address: string } & Wait)
+  | { type: 'released'; address: string }
+  /** `entry` is the manifest's `lanes` entry that would have prevented a collision. */
+  | { type: 'learned'; entry: string };
+
+export interface Listener {
+  onError(call: FailedCall, signal: AbortSignal): Decision;
+  onNotice(notice: Notice): void;
+}
+
+/** One entry of TF_REATTACH_PROVIDERS. */
+export interface Reattach {
+  Protocol?: string;
+  ProtocolVersion?: number;
+  Pid: number;
+  Test?: boolean;
+  Addr: { Network: string; String: string };
+}
+
+/** A provider to stand before: a package that the lock file names, or a process that the user started. */
+export type ProviderSource = { source: string } & (
+  { folder: string; hashes: string[] } | { running: Reattach }
+);
+
+export interface CommandStart {
+  stdout: string;
+  stderr: string;
+  /** Whether it will configure a provider, and so needs a process. `show` and `graph` only read schemas. */
+  configures: boolean;
+  job?: Job;
+}
+
+export type ToRelay =
+  | { type: 'open'; providers: ProviderSource[]; cwd: string; env: NodeJS.ProcessEnv; drainMs: number }
+  | ({ type: 'begin'; command: number } & CommandStart)
+  | { type: 'started'; command: number; pid: number }
+  | { type: 'end'; command: number }
+  | { type: 'decided'; question: number; class?: ErrorClass; next: 'wait' | 'return' | 'earlier' }
+  /** The backoff of a call is over. */
+  | { type: 'due'; question: number }
+  | { type: 'interrupt'; again: boolean };
+
+export type FromRelay =
+  /** `env` is what Terraform needs to find the relay. */
+  | { type: 'begun'; command: number; env: NodeJS.ProcessEnv }
+  /** Terraform has called this provider through the relay. */
+  | { type: 'used'; source: string }
+  | { type: 'failed'; command: number; question: number; call: FailedCall }
+  | { type: 'notice'; command: number; notice: Notice }
+  | { type: 'ended'; command: number };
