@@ -82,7 +82,7 @@ function lockTimeoutOf(flags: Flags): string | undefined {
 
 /** `-NAME` together with OpenTofu's `-NAME-file`: an address a line, and `#` starts a comment line. */
 function addressesOf(flags: Flags, name: string, readFile: ReadFile): string[] {
-  const lines = valuesOf(flags, `${name}-file`).flatMap((file) => readFile(file).split('\n'));
+  const lines = valuesOf(flags, `${name}-file`).flatMap((file) => readFile(file).split(/[\r\n]/));
   const listed = lines.map((line) => line.trim()).filter((line) => line !== '' && !line.startsWith('#'));
   return [...valuesOf(flags, name), ...listed];
 }

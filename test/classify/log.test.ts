@@ -67,8 +67,9 @@ test('colour, with or without its escape character', (t) => {
   }
 });
 
-test('a box behind any prefix', (t) => {
+test('a box behind any prefix, or with no-break spaces', (t) => {
   t.deepEqual(errorsIn(BOXED.replace(/^/gm, 'deployer-1  | ')), ERRORS);
+  t.deepEqual(errorsIn(BOXED.replaceAll(' ', '\u00a0')), ERRORS);
 });
 
 const SPLITS: [string, string, string[]][] = [

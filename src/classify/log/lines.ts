@@ -58,7 +58,8 @@ const PREFIX_LIMIT = 400;
 
 /** A line as Terraform wrote it: without colour, what a CI system put before it, and the box. */
 export function cleanLine(raw: string): Line {
-  const text = withoutColour(raw).trimEnd().replace(CI_PREFIX, '');
+  // Text that is copied from a browser can have no-break spaces.
+  const text = withoutColour(raw).replaceAll('\u00a0', ' ').trimEnd().replace(CI_PREFIX, '');
   const box = text.startsWith('{') || VALUE.test(text) ? null : BOX.exec(text.slice(0, PREFIX_LIMIT));
   // A box behind an error's first words belongs to text that it quotes.
   if (box === null || text.slice(0, box.index).includes('Error: ')) return { text };
