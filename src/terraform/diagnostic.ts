@@ -17,6 +17,10 @@ export interface Diagnostic {
   };
 }
 
+/** azstage's own errors about a Terraform process. Rules of the classifier give their advice. */
+export const OUTPUT_INCOMPLETE = "Terraform's output is incomplete";
+export const DISK_FULL = 'The disk of the temporary folder is full';
+
 export function errorDiagnostic(summary: string, detail = ''): Diagnostic {
   return { severity: 'error', summary, detail };
 }

@@ -1,6 +1,6 @@
 // The diagnostics of Terraform itself that steer a run. Their summaries are the same in every supported version.
 import { dirname } from 'node:path';
-import type { Diagnostic } from './diagnostic.js';
+import { DISK_FULL, OUTPUT_INCOMPLETE, type Diagnostic } from './diagnostic.js';
 import type { Workdir } from './workdir.js';
 
 const hasSummary = (pattern: RegExp) => (diagnostic: Diagnostic) => pattern.test(diagnostic.summary);
@@ -32,9 +32,6 @@ const isStateNotSaved = hasSummary(
   /^(Failed to (save|persist|serialize) state|Failed to create local state file|Error (releasing the state lock|saving state))/,
 );
 
-/** azstage's own errors about a Terraform process. Rules of the classifier give their advice. */
-export const OUTPUT_INCOMPLETE = "Terraform's output is incomplete";
-export const DISK_FULL = 'The disk of the temporary folder is full';
 /** Code 11 is a crash, and 137 is how a wrapper script passes on SIGKILL. */
 const isKilled = hasSummary(/^Terraform (was killed by|exited with code (11|137)$)/);
 

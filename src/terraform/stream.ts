@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { errorDiagnostic, type Diagnostic } from './diagnostic.js';
-import { OUTPUT_INCOMPLETE } from './known-diagnostics.js';
+import { errorDiagnostic, OUTPUT_INCOMPLETE, type Diagnostic } from './diagnostic.js';
 import type { Exit } from './process.js';
 
 export interface StreamOutput {
