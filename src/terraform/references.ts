@@ -10,6 +10,18 @@ export interface Reference {
   attribute?: string;
 }
 
+/** A reference as it is written, such as `local.hosts["a"].url`, and its steps without the indexes. */
+export interface Traversal {
+  /** The module in which it is written. */
+  path: string;
+  text: string;
+  steps: string[];
+  /** It names a local, a variable, an output or an ephemeral resource, whose own references come too. */
+  followed: boolean;
+}
+
+type Declarations = Pick<Source, 'declared'>;
+
 // It also starts after a hyphen, which may be a minus sign: a reference too many does no harm.
 const TRAVERSAL =
   /(?<![\p{IDC}.])(?=(?:resource\.)?([\p{IDS}_][\p{IDC}-]*(?:\.[\p{IDC}*-]+|\[[^[\]]*\])+))/gu;
@@ -20,40 +32,52 @@ export async function referencesOf(source: Source, provider: ProviderNode): Prom
   const start = provider.node.slice(0, provider.node.lastIndexOf('provider['));
   const body = await source.provider(start, provider.name);
   if (!body) return undefined;
-  const references: Reference[] = [];
-  const seen = new Set<string>();
-  const open: [path: string, value: unknown][] = [[start, body]];
-  for (const [path, value] of open) {
-    for (const [, text = ''] of textsIn(value).join(' ').matchAll(TRAVERSAL)) {
-      const steps = text.replace(INDEX, '').split('.');
-      const key = path + steps.slice(0, 4).join('.');
-      if (seen.has(key)) continue;
-      seen.add(key);
-      if (steps[0] === 'ephemeral') return undefined;
-      const onward = await follow(source, path, steps);
+  const traversals = await traversalsFrom(source, start, body);
+  if (traversals.some(({ steps }) => steps[0] === 'ephemeral')) return undefined;
+  return traversals
+    .filter(({ followed }) => !followed)
+    .map(({ path, steps }) => {
       const length = steps[0] === 'data' ? 3 : 2;
+      return { block: path + steps.slice(0, length).join('.'), attribute: steps[length] };
+    });
+}
+
+/** The references in a parsed value of the module at `start`, and in all that those lead to. */
+export async function traversalsFrom(
+  source: Declarations,
+  start: string,
+  value: unknown,
+): Promise<Traversal[]> {
+  const traversals = new Map<string, Traversal>();
+  const open: [path: string, value: unknown][] = [[start, value]];
+  for (const [path, expression] of open) {
+    for (const [, text = ''] of textsIn(expression).join(' ').matchAll(TRAVERSAL)) {
+      if (traversals.has(path + text)) continue;
+      const steps = text.replace(INDEX, '').split('.');
+      const onward = await follow(source, path, steps);
       if (onward) open.push(onward);
-      else references.push({ block: path + steps.slice(0, length).join('.'), attribute: steps[length] });
+      traversals.set(path + text, { path, text, steps, followed: onward !== undefined });
     }
   }
-  return references;
+  return [...traversals.values()];
 }
 
 function textsIn(value: unknown): string[] {
   return typeof value === 'string' ? [value] : entriesOf(value).flatMap(([key, it]) => [key, ...textsIn(it)]);
 }
 
-/** The expression behind a local, a module's output or its variable, and the module that it stands in. */
+/** The expression behind a reference, and the module that it stands in. */
 async function follow(
-  source: Source,
+  source: Declarations,
   path: string,
-  [root, name = '', output]: string[],
+  [root, name = '', third = '']: string[],
 ): Promise<[string, unknown] | undefined> {
   if (root === 'local') return [path, (await source.declared(path, 'locals')).get('')?.[name]];
+  if (root === 'ephemeral') return [path, (await source.declared(path, 'ephemeral')).get(`${name}.${third}`)];
   if (root === 'module') {
     const inner = `${path}module.${name}.`;
     const outputs = await source.declared(inner, 'output');
-    const wanted = outputs.get(output ?? '');
+    const wanted = outputs.get(third);
     return [inner, (wanted ? [wanted] : [...outputs.values()]).map(({ value }) => value)];
   }
   const [, caller, call = ''] = /^(.*)module\.([^.]+)\.$/.exec(path) ?? [];

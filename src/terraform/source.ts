@@ -3,7 +3,17 @@ import { bodiesIn, expression, parseHcl, skimVariables, withoutIndexes, type Bod
 import { entriesOf, memberOf } from './values.js';
 import { configFilesIn, readIfThere, type Workdir } from './workdir.js';
 
-const LABELS = { resource: 2, data: 2, module: 1, provider: 1, variable: 1, output: 1, locals: 0, import: 0 };
+const LABELS = {
+  resource: 2,
+  data: 2,
+  ephemeral: 2,
+  module: 1,
+  provider: 1,
+  variable: 1,
+  output: 1,
+  locals: 0,
+  import: 0,
+};
 type Kind = keyof typeof LABELS;
 
 export interface VariableDeclaration {
@@ -23,6 +33,7 @@ function labelled(value: unknown, depth: number, labels: string[] = []): [string
 /** The `.tf` files, for what neither the plan nor the graph tells. */
 export class Source {
   readonly #parsed = new Map<string, Promise<Body>>();
+  readonly #declared = new Map<string, Promise<Map<string, Body>>>();
 
   constructor(
     private readonly workdir: Workdir,
@@ -63,9 +74,28 @@ export class Source {
   }
 
   /** A module's blocks of one kind, by their labels. All its locals are one block, whose label is empty. */
-  async declared(path: string, kind: 'module' | 'output' | 'locals'): Promise<Map<string, Body>> {
+  async declared(
+    path: string,
+    kind: 'module' | 'output' | 'locals' | 'ephemeral',
+  ): Promise<Map<string, Body>> {
+    const known = this.#declared.get(path + kind);
+    if (known) return known;
     const dir = this.workdir.modules().get(path);
-    return dir === undefined ? new Map() : this.#merged(dir, kind, new RegExp(`\\b${kind}\\b`));
+    if (dir === undefined) return new Map();
+    const blocks = this.#merged(dir, kind, new RegExp(`\\b${kind}\\b`));
+    this.#declared.set(path + kind, blocks);
+    return blocks;
+  }
+
+  /** The locals, of any module, whose whole value is one expression that matches: `module.a.local.b`. */
+  async localsMatching(pattern: RegExp): Promise<string[]> {
+    const found: string[] = [];
+    for (const [path, dir] of this.workdir.modules()) {
+      for (const [name, value] of entriesOf((await this.#merged(dir, 'locals', pattern)).get(''))) {
+        if (typeof value === 'string' && pattern.test(value)) found.push(`${path}local.${name}`);
+      }
+    }
+    return found;
   }
 
   /** The block that configures `name` or `name.alias` in that very module. */

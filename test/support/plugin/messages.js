@@ -15,7 +15,12 @@ const attribute = {
 };
 const schema = { block: [2, { attributes: [2, [attribute]], description: [4, 'String'] }] };
 const schemasByType = [{ type: [1, 'String'], schema: [2, schema] }];
-const schemas = { provider: [1, schema], resources: [2, schemasByType], dataSources: [3, schemasByType] };
+const schemas = {
+  provider: [1, schema],
+  resources: [2, schemasByType],
+  dataSources: [3, schemasByType],
+  ephemerals: [8, schemasByType],
+};
 
 const subject = { type: [1, 'String'], value: [2, value] };
 const stored = { type: [1, 'String'], state: [3, { json: [1, 'Bytes'] }] };
@@ -39,6 +44,9 @@ export const messages = {
   ImportResourceState: [{ type: [1, 'String'], id: [2, 'String'] }, imported],
   PlanResourceChange: [change, planned],
   ApplyResourceChange: [change, applied],
+  ValidateEphemeralResourceConfig: [{}, {}],
+  OpenEphemeralResource: [{}, { value: [3, value] }],
+  CloseEphemeralResource: [{}, {}],
   StopProvider: [{}, {}],
 };
 

@@ -11,7 +11,7 @@ export const failure = (summary, detail) => [{ severity: 1, summary, detail }];
 export const replacedBy = (names) => names.map((attribute) => ({ steps: [{ attribute }] }));
 
 /** The answer to GetProviderSchema, from objects that each have `attributes` by name. */
-export function schemasOf({ provider, resources, dataSources }, description) {
+export function schemasOf({ provider, resources, dataSources, ephemerals = {} }, description) {
   const schemaOf = ({ attributes }) => {
     const list = Object.entries(attributes).map(([name, { type, ...flags }]) => ({
       name,
@@ -21,7 +21,12 @@ export function schemasOf({ provider, resources, dataSources }, description) {
     return { block: { attributes: list, description } };
   };
   const byType = (types) => Object.entries(types).map(([type, it]) => ({ type, schema: schemaOf(it) }));
-  return { provider: schemaOf(provider), resources: byType(resources), dataSources: byType(dataSources) };
+  return {
+    provider: schemaOf(provider),
+    resources: byType(resources),
+    dataSources: byType(dataSources),
+    ephemerals: byType(ephemerals),
+  };
 }
 
 /** Terraform takes JSON too, and no stand-in has an older schema to upgrade from. */

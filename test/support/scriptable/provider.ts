@@ -33,6 +33,7 @@ const schemas = schemasOf(
     provider: { attributes: { account: text } },
     resources: { scriptable_thing: { attributes: thing } },
     dataSources: { scriptable_thing: { attributes: { id, name: text } } },
+    ephemerals: { scriptable_password: { attributes: { result: id } } },
   },
   "From azstage's scriptable provider for tests.",
 );
@@ -57,6 +58,7 @@ export function methodsOf(process: ProviderProcess, { perform, stop }: Steering)
     GetProviderSchema: () => schemas,
     UpgradeResourceState,
     StopProvider: stop,
+    OpenEphemeralResource: () => ({ value: pack({ result: randomUUID() }) }),
 
     ConfigureProvider({ value }: { value: Packed }) {
       const { account } = unpack(value);

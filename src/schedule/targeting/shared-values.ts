@@ -1,0 +1,20 @@
+// Which changes must be applied together, because they use a value that differs from one apply to the next.
+import { instanceUsedBy, sends, type OneTimeValue } from '../../terraform/one-time-values.js';
+import type { Change } from '../../terraform/plan.js';
+import { groupBy } from '../work.js';
+
+export interface Sharing {
+  /** The ephemeral resource or the local. */
+  name: string;
+  /** At least two. */
+  changes: Change[];
+}
+
+export function sharings(values: readonly OneTimeValue[], changes: Change[]): Sharing[] {
+  return values.flatMap((value) => {
+    const senders = changes.filter((change) => sends(value, change));
+    return [...groupBy(senders, ({ address }) => instanceUsedBy(value, address)).values()]
+      .filter((some) => some.length > 1)
+      .map((some) => ({ name: value.name, changes: some }));
+  });
+}
