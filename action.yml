@@ -17,6 +17,23 @@ inputs:
   as-terraform:
     description: Also put azstage on PATH as terraform, so that later steps need no edit. Install Terraform first.
     default: 'false'
+  comment:
+    description: Post the report of plan, apply or destroy on the pull request. A later run updates that comment.
+    default: 'false'
+  comment-key:
+    description: Names the configuration that the comment is for. The default is its folder and its workspace.
+    default: ''
+  github-token:
+    description: The token for the comment. It needs write access to pull requests. Terraform never sees it.
+    default: ${{ github.token }}
+
+outputs:
+  exit-code:
+    description: The exit code of the subcommand. Any but 0 also fails the step.
+    value: ${{ steps.run.outputs.exit-code }}
+  report:
+    description: The path of the Markdown report of plan, apply or destroy.
+    value: ${{ steps.run.outputs.report }}
 
 runs:
   using: composite
@@ -25,11 +42,16 @@ runs:
       shell: bash
       env:
         AS_TERRAFORM: ${{ inputs.as-terraform }}
+        COMMENT: ${{ inputs.comment }}
       run: |
         case "$AS_TERRAFORM" in
           true) names='azstage terraform' ;;
           false) names='azstage' ;;
           *) echo '::error::as-terraform must be true or false.'; exit 1 ;;
+        esac
+        case "$COMMENT" in
+          true | false) ;;
+          *) echo '::error::comment must be true or false.'; exit 1 ;;
         esac
         if ! node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b >= 20019 ? 0 : 1)'; then
           echo '::error::azstage needs Node.js 20.19 or later. Run actions/setup-node first.'
@@ -50,6 +72,7 @@ runs:
         echo "$bin" >> "$GITHUB_PATH"
 
     - name: Run azstage
+      id: run
       if: inputs.command != ''
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -57,17 +80,17 @@ runs:
         AZSTAGE_ACTION_COMMAND: ${{ inputs.command }}
         AZSTAGE_ACTION_ARGS: ${{ inputs.args }}
       # The runner cancels a step by signalling only its top process, hence exec.
+      run: exec node "$GITHUB_ACTION_PATH/dist/cli/github-action.js"
+
+    - name: Comment on the pull request
+      if: always() && inputs.comment == 'true' && steps.run.outputs.report != ''
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        GITHUB_TOKEN: ${{ inputs.github-token }}
+        KEY: ${{ inputs.comment-key }}
+        REPORT: ${{ steps.run.outputs.report }}
+      # Whether the job fails is for the subcommand alone to decide.
       run: |
-        words="$(mktemp)"
-        (cd "$GITHUB_ACTION_PATH" && node --input-type=module -e '
-          import { split } from "shlex";
-          try {
-            process.stdout.write(split(process.env.AZSTAGE_ACTION_ARGS).map((word) => word + "\0").join(""));
-          } catch {
-            console.error("::error::args has a quote that is not closed, or ends in a backslash.");
-            process.exit(1);
-          }') > "$words"
-        set --
-        while IFS= read -r -d '' word; do set -- "$@" "$word"; done < "$words"
-        rm "$words"
-        exec azstage "$AZSTAGE_ACTION_COMMAND" "$@"
+        node "$GITHUB_ACTION_PATH/bin/azstage.js" comment --key="$KEY" "$REPORT" ||
+          echo '::warning::The report was not posted on the pull request. The log says why.'

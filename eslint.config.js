@@ -5,7 +5,8 @@ import ts from 'typescript-eslint';
 
 /** What each folder of src/ may import. Imports point one way. */
 const layers = {
-  cli: ['trace', 'report', 'run', 'schedule', 'classify', 'terraform', 'manifest'],
+  cli: ['comment', 'trace', 'report', 'run', 'schedule', 'classify', 'terraform', 'manifest'],
+  comment: ['report', 'terraform'],
   trace: ['report', 'run'],
   report: ['run', 'schedule', 'classify', 'terraform', 'manifest'],
   relay: ['schedule', 'terraform', 'manifest'],

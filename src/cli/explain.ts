@@ -5,6 +5,9 @@ import { decode, NotALog } from '../classify/log/decode.js';
 import { type Finding, LogExplainer } from '../classify/log/explainer.js';
 import { suggestErrorsEntry } from '../classify/suggest.js';
 import { indent, inert, inertJson, lines, oneLine, paragraphs } from '../report/text.js';
+import type { FlagTypes } from './flags.js';
+
+export const EXPLAIN_FLAGS: FlagTypes = { json: 'boolean', 'no-color': 'boolean' };
 
 const HELP = `Usage: azstage explain [FILE] [--json]
 
@@ -88,7 +91,7 @@ export async function explain(args: string[]): Promise<number> {
     process.stdout.write(HELP);
     return 0;
   }
-  const stray = flags.find((flag) => !/^--?(?:json|no-color)$/.test(flag));
+  const stray = flags.find((flag) => !Object.hasOwn(EXPLAIN_FLAGS, flag.replace(/^--?/, '')));
   if (stray !== undefined) return fail(`unknown option ${stray}; see azstage explain --help`);
   if (files.length > 1) return fail(`expected one log, got ${files.length}: ${files.join(' ')}`);
   if (files.length === 0 && process.stdin.isTTY) return fail('name a log file, or pipe one in');

@@ -44,9 +44,10 @@ Subcommands:
   destroy    Destroy, with retries
   stages     Check the manifest and print the effective one
   explain    Say what the errors in a Terraform log mean and what to do
+  comment    Post a Markdown report on the pull request of a CI job
 
 Any other subcommand (init, output, show, -version, ...) is Terraform's own.
-init is retried on network errors.
+init is retried on network errors. -install-autocomplete sets up bash and zsh.
 
 plan, apply and destroy take all of Terraform's options, and these:
 ${RUN_OPTIONS}
@@ -70,6 +71,20 @@ ${MANIFEST}
 ${TERRAFORM}
 `;
 
+const COMMENT = `\
+Usage: azstage [-chdir=DIR] comment [--key NAME] FILE.md
+
+Posts a report, as written by --report FILE.md, on the pull request that this
+job runs for. A later run with the same key updates that comment.
+
+Options:
+  --key NAME          Names the configuration. Default: its folder in the
+                      repository and its workspace.
+
+The token is read from GITHUB_TOKEN in GitHub Actions, from SYSTEM_ACCESSTOKEN
+in Azure Pipelines and from GITLAB_TOKEN in GitLab.
+`;
+
 function version(): string {
   const text = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
   return (JSON.parse(text) as { version: string }).version;
@@ -91,6 +106,7 @@ export async function help(topic: HelpTopic | undefined, find: () => Found) {
   process.stdout.on('error', () => {});
   if (topic === undefined) process.stdout.write(`azstage ${version()}\n\n${OVERVIEW}`);
   else if (topic === 'stages') process.stdout.write(STAGES);
+  else if (topic === 'comment') process.stdout.write(COMMENT);
   else {
     await terraformHelp(topic, find);
     process.stdout.write(`\nOptions that azstage adds:\n\n${RUN_OPTIONS}\n`);

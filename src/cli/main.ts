@@ -11,6 +11,10 @@ async function dispatch(to: Route, clock: Clock): Promise<number> {
   const wanted = to.terraform ?? (caller.env.AZSTAGE_TERRAFORM || undefined);
   const find = () => findTerraform({ ...caller, wanted, startedAs: process.argv[1] });
 
+  if (caller.env.COMP_LINE) {
+    await (await import('./completion.js')).complete(caller.env, find);
+    return 0;
+  }
   switch (to.kind) {
     case 'pass-through':
       return endLike(await passThrough(find(), to.args));
@@ -23,6 +27,14 @@ async function dispatch(to: Route, clock: Clock): Promise<number> {
       return (await import('./explain.js')).explain(to.args);
     case 'stages':
       return (await import('./stages.js')).stages(to, caller, find);
+    case 'comment':
+      return (await import('./comment.js')).comment(to, caller);
+    case 'install-completion':
+      // Under Terraform's name, the command to be completed is Terraform's.
+      if (/(terraform|tofu)[\d.]*$/.test(process.argv[1] ?? ''))
+        return endLike(await passThrough(find(), to.args));
+      (await import('./install-completion.js')).installCompletion(to.install);
+      return 0;
     case 'run':
       return (await import('./run.js')).runCommand(to, caller, find, clock);
   }
@@ -32,7 +44,8 @@ async function dispatch(to: Route, clock: Clock): Promise<number> {
 export async function main(argv: string[], { clock = realClock }: { clock?: Clock } = {}): Promise<number> {
   let to: Route | undefined;
   try {
-    to = route(argv);
+    // When a shell asks for completions, the arguments are words of a line that is still being typed.
+    to = route(process.env.COMP_LINE ? [] : argv);
     return await dispatch(to, clock);
   } catch (error) {
     (await import('./failure.js')).printFailure(error, argv, to?.kind === 'run' ? to.command : undefined);

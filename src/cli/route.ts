@@ -3,7 +3,7 @@ import { beforeEnd, missingValue, takeFlag, type FlagTypes } from './flags.js';
 import { OWN_FLAGS, RUN_COMMANDS, type RunCommand } from './run-flags.js';
 
 export type { RunCommand };
-export type HelpTopic = RunCommand | 'stages';
+export type HelpTopic = RunCommand | 'stages' | 'comment';
 
 /** A subcommand of azstage's own, with the words after it. */
 export interface Call {
@@ -15,12 +15,14 @@ export interface Call {
 export type Route = { terraform?: string } & (
   | { kind: 'pass-through' | 'init' | 'explain'; args: string[] }
   | { kind: 'help'; topic?: HelpTopic; asked: boolean }
-  | ({ kind: 'stages' } & Call)
+  | ({ kind: 'stages' | 'comment' } & Call)
+  | { kind: 'install-completion'; install: boolean; args: string[] }
   | ({ kind: 'run'; command: RunCommand } & Call)
 );
 
 const VERSION = ['-v', '-version', '--version'];
 const HELP = ['-h', '-help', '--help'];
+const AUTOCOMPLETE = /^--?(un)?install-autocomplete$/;
 
 const isRun = (word: string): word is RunCommand => RUN_COMMANDS.some((command) => command === word);
 
@@ -80,11 +82,18 @@ export function route(argv: readonly string[]): Route {
   if (command === 'help') return route([...(terraform ? ['--terraform', terraform] : []), ...rest, '-help']);
   if (command === undefined && (help || foreign.length === 0))
     return { kind: 'help', terraform, asked: help };
+  if (command === undefined && foreign.some((word) => AUTOCOMPLETE.test(word)))
+    return {
+      kind: 'install-completion',
+      terraform,
+      args,
+      install: !foreign.some((word) => word.includes('-uninstall')),
+    };
   if (command === 'explain') return { kind: 'explain', args: [...foreign, ...own, ...rest] };
-  if (command === undefined || (command !== 'stages' && !isRun(command))) {
+  if (command === undefined || (command !== 'stages' && command !== 'comment' && !isRun(command))) {
     return { kind: command === 'init' ? 'init' : 'pass-through', terraform, args };
   }
   if (help) return { kind: 'help', terraform, asked: true, topic: command };
   const call = { terraform, chdir: chdirIn(foreign), args: [...own, ...rest] };
-  return command === 'stages' ? { kind: 'stages', ...call } : { kind: 'run', command, ...call };
+  return isRun(command) ? { kind: 'run', command, ...call } : { kind: command, ...call };
 }

@@ -49,6 +49,13 @@ const OPENTOFU_VIEW = /^-(concise$|consolidate-(warnings|errors)(=|$)|deprecatio
 /** No Terraform takes these here, and handing them on would give a puzzling error or none. */
 const MISPLACED = ['chdir', 'no-color', 'compact-warnings', 'h', 'help'];
 
+/** The flags that shell completion offers. */
+export function runFlagsOf(command: RunCommand): FlagTypes {
+  const refused = command === 'plan' ? APPLY_ONLY : PLAN_ONLY;
+  const view = VIEW.map((word) => [word.slice(1), 'boolean'] as const);
+  return Object.fromEntries([...Object.entries(TYPES), ...view].filter(([name]) => !refused.includes(name)));
+}
+
 function checkPositionals(command: RunCommand, { positionals, unknown }: Flags, words: string[]) {
   if (positionals.length <= (command === 'plan' ? 0 : 1)) return;
   const detail =

@@ -2,9 +2,9 @@ import { UserError } from '../terraform/diagnostic.js';
 import { invalidValue, lastOf, readFlags, undefinedFlag, type FlagTypes } from './flags.js';
 import { manifestFileIn, variablesIn, type Caller } from './options.js';
 
-const FORMATS = ['yaml', 'mermaid'] as const;
+export const FORMATS = ['yaml', 'mermaid'] as const;
 
-const TYPES: FlagTypes = {
+export const STAGES_FLAGS: FlagTypes = {
   chdir: 'value',
   format: 'value',
   manifest: 'value',
@@ -15,7 +15,7 @@ const TYPES: FlagTypes = {
 };
 
 export function parseStages(args: string[], caller: Caller) {
-  const flags = readFlags(args, TYPES);
+  const flags = readFlags(args, STAGES_FLAGS);
   const [unknown] = flags.unknown;
   if (unknown !== undefined) throw undefinedFlag(unknown);
   if (flags.positionals.length > 0) {

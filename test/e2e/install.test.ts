@@ -70,6 +70,7 @@ test('the GitHub Action installs azstage and runs a staged apply [extra]', async
   const [install, command] = parse(fs.readFileSync(join(root, 'action.yml'), 'utf8')).runs.steps;
   const inputs: Record<string, string> = {
     'as-terraform': 'true',
+    comment: 'false',
     command: 'apply',
     args: `-auto-approve -var "size=$(no shell) reads this"`,
   };

@@ -1,0 +1,81 @@
+import { clip, oneLine } from '../report/text.js';
+import { UserError } from '../terraform/diagnostic.js';
+
+const TIMEOUT_MS = 30_000;
+const MAX_PAGES = 100;
+
+export class ApiError extends UserError {
+  constructor(
+    detail: string,
+    /** Absent when no answer came. */
+    readonly status?: number,
+  ) {
+    super('The comment was not posted', detail);
+  }
+}
+
+/** A JSON API that takes a bearer token. Redirects and links are not followed, so the token goes nowhere else. */
+export class Api {
+  constructor(
+    private readonly base: string,
+    private readonly token: string,
+    /** What the user can do when the token is refused. */
+    private readonly advice: string,
+  ) {}
+
+  async send<T>(method: string, path: string, body?: object): Promise<T> {
+    return (await this.#request(method, path, body)).data as T;
+  }
+
+  /** Every item of a list that comes in pages, as GitHub's and GitLab's do. */
+  async *list<T>(path: string): AsyncGenerator<T> {
+    for (let page = 1; page <= MAX_PAGES; page++) {
+      const { data, headers } = await this.#request('GET', `${path}?per_page=100&page=${page}`);
+      if (!Array.isArray(data)) throw new ApiError(`GET ${path} did not answer with a list.`);
+      yield* data as T[];
+      if (!headers.get('link')?.includes('rel="next"')) return;
+    }
+    throw new ApiError(`GET ${path} has more than ${MAX_PAGES} pages.`);
+  }
+
+  async #request(method: string, path: string, body?: object) {
+    const failure = (what: string, status?: number) => {
+      const text = clip(oneLine(what.replaceAll(this.token, '***')), 300);
+      const advice = status !== undefined && status < 405 ? `\n${this.advice}` : '';
+      return new ApiError(`${method} ${path.replace(/\?.*/, '')} ${text}${advice}`, status);
+    };
+    let response: Response;
+    let text: string;
+    try {
+      response = await fetch(`${this.base.replace(/\/$/, '')}${path}`, {
+        method,
+        headers: {
+          authorization: `Bearer ${this.token}`,
+          accept: 'application/json',
+          'content-type': 'application/json',
+          'user-agent': 'azstage',
+        },
+        body: body && JSON.stringify(body),
+        redirect: 'manual',
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      text = await response.text();
+    } catch (error) {
+      const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+      throw failure(`failed: ${message || code}`);
+    }
+    const data = parsed(text);
+    // Azure DevOps answers a bad token with 203 and its sign-in page.
+    if (response.ok && data) return { data, headers: response.headers };
+    const reason = typeof data?.message === 'string' ? `: ${data.message}` : '.';
+    throw failure(`answered ${response.status}${reason}`, response.status);
+  }
+}
+
+function parsed(text: string): { message?: unknown } | undefined {
+  try {
+    return JSON.parse(text) as { message?: unknown };
+  } catch {
+    return undefined;
+  }
+}
