@@ -1,9 +1,8 @@
 // Runs examples/databricks on the simulator twice: with plain Terraform, and with azstage.
-import { join } from 'node:path';
 import { styleText } from 'node:util';
+import type { Summary } from '../src/run/summary/types.js';
 import { project } from '../test/support/project.js';
 import { example } from '../test/support/scenarios.js';
-import { root } from '../test/support/toolchain.js';
 
 /** Long enough to watch each resource in the live view. */
 const writeMs = 1000;
@@ -14,6 +13,13 @@ const colour = process.stdout.isTTY && !NO_COLOR;
 const flags = ['-auto-approve', ...(colour ? [] : ['-no-color'])];
 
 const say = (text: string) => console.log(`\n${colour ? styleText('bold', text) : text}\n`);
+
+function workOfRelay({ timeline, retries = [] }: Summary) {
+  const held = timeline.filter(({ kind }) => kind === 'lane').map(({ label }) => label);
+  const repeated = retries.filter(({ inPlace }) => inPlace).map(({ address }) => address);
+  const list = (addresses: unknown[]) => [...new Set(addresses)].map((it) => `\n  ${it}`).join('') || ' none';
+  return `Writes that the relay held until their parent was free:${list(held)}\nRefused writes that it sent again inside the same apply:${list(repeated)}`;
+}
 
 // Ctrl-C reaches the running child by itself. This process has to outlive it, because it is the child's Azure.
 let interrupted = false;
@@ -38,13 +44,10 @@ try {
   say(`Terraform exited with ${plain.exitCode} and created ${p.state().addresses.length} resources.`);
 
   if (!interrupted) {
-    say('2. azstage apply --manifest stages.example.yaml');
-    const manifest = join(root, 'stages.example.yaml');
-    const staged = await p.azstage('apply', ...flags, '--manifest', manifest, {
-      ...onTerminal,
-      realClock: true,
-    });
+    say('2. azstage apply');
+    const staged = await p.azstage('apply', ...flags, { ...onTerminal, realClock: true });
     say(`azstage exited with ${staged.exitCode} and created ${p.state().addresses.length} resources.`);
+    if (staged.exitCode === 0) console.log(workOfRelay(p.report()));
     process.exitCode = staged.exitCode;
   }
   process.exitCode ??= 1;

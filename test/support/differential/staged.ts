@@ -1,4 +1,5 @@
 // Day two as azstage applies it. The engine runs in this process: starting Node costs more than Terraform.
+import { setImmediate } from 'node:timers/promises';
 import { parseRun } from '../../../src/cli/run-arguments.js';
 import type { Clock, Host, RunEvent } from '../../../src/run/events.js';
 import { run } from '../../../src/run/run.js';
@@ -20,7 +21,9 @@ async function azstage(p: Project, command: 'plan' | 'apply', args: string[]) {
   const events: RunEvent[] = [];
   const host: Host = { emit: (event) => events.push(event), ask: async () => 'yes' };
   let now = 0;
-  const clock: Clock = { now: () => now, sleep: async (ms) => void (now += ms), random: () => 0.5 };
+  // Waits that begin together overlap, as they do on a real clock.
+  const sleep = (ms: number) => setImmediate(now + ms).then((due) => void (now = Math.max(now, due)));
+  const clock: Clock = { now: () => now, sleep, random: () => 0.5 };
   const caller = { cwd: p.dir, env: p.env };
   const { request } = parseRun(command, args, caller, p.read);
   // No one reads the diff here, and it costs a process.

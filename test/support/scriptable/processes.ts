@@ -27,7 +27,7 @@ async function attend(control: Socket, protocol: number, methodsOf: (started: Pr
   ).catch(() => []);
   if (!line) return;
   const [pid, folder, account, program] = line.split('\t');
-  const order = (verb: string, text: string) => control.write(`${text.replace(/^/gm, `${verb} `)}\n`);
+  const order = (verb: string, text: string) => void control.write(`${text.replace(/^/gm, `${verb} `)}\n`);
   const started: ProviderProcess = {
     pid: Number(pid),
     program,
