@@ -75,7 +75,7 @@ test('the reference has a row for every key', (t) => {
   const reference = read('docs/manifest.md');
   t.true(keys.includes('max_delay'));
   t.deepEqual(
-    keys.filter((key) => !reference.includes(`\n| \`${key}\``)),
+    keys.filter((key) => !new RegExp(`^\\| (\`\\w+\`, )?\`${key}\``, 'm').test(reference)),
     [],
   );
 });
