@@ -1,7 +1,7 @@
 // `plan`, `apply` and `destroy`: joins the command line, the engine and the reporter.
 import { readFileSync } from 'node:fs';
 import { formatNote } from '../report/diagnostic.js';
-import { checkReportFile, createReporter } from '../report/index.js';
+import { checkReportFile, createReporter, writeReportsEarly } from '../report/index.js';
 import { PLAIN } from '../report/style.js';
 import { inert } from '../report/text.js';
 import type { Clock, Host } from '../run/events.js';
@@ -49,6 +49,7 @@ export async function runCommand(
       trace.emit(event);
       reporter.emit(event);
     },
+    writeReports: (summary, spare) => writeReportsEarly(view.reportFiles, spare, summary),
     async ask(question, signal) {
       await reporter.pause();
       return ask(question, { stdin: process.stdin, stdout, color: view.color }, signal);

@@ -13,7 +13,7 @@ import type { Renderer } from './renderer.js';
 import { Sink } from './sink.js';
 import { createStyle, createTerminalStyle, PLAIN } from './style.js';
 
-export { checkReportFile } from './files/index.js';
+export { checkReportFile, writeReportsEarly } from './files/index.js';
 
 export interface ReporterOptions {
   stdout: NodeJS.WriteStream;

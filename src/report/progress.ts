@@ -50,6 +50,20 @@ export function stillWaiting(address: string, waitsFor: string, elapsedMs: numbe
 
 const GATE_PHASES = { start: 'waiting', probe: 'still waiting', open: 'open', failed: 'failed' };
 
+export const hookName = ({ kind, stage }: EventOf<'hook'>): string =>
+  `${kind} hook${stage === undefined ? '' : ` of ${oneLine(stage)}`}`;
+
+function hookLine(event: EventOf<'hook'>): string {
+  const [command, detail] = [oneLine(event.hook), oneLine(event.detail)];
+  const text = {
+    start: `Running ${command}`,
+    output: `| ${detail}`,
+    complete: 'Complete',
+    errored: `Failed (${detail})`,
+  }[event.phase];
+  return `${hookName(event)}: ${text}`;
+}
+
 export function progressLine(event: ProgressEvent, style: Style): string | undefined {
   switch (event.type) {
     case 'activity':
@@ -81,6 +95,8 @@ export function progressLine(event: ProgressEvent, style: Style): string | undef
     }
     case 'wait':
       return `Waiting ${time(event.delayMs)} to retry ${names(event.addresses, 3)}`.trimEnd();
+    case 'hook':
+      return hookLine(event);
     case 'gate': {
       const detail = oneLine(event.detail);
       return `Gate ${oneLine(event.gate)}: ${GATE_PHASES[event.phase]}${detail && ` (${detail})`}`;

@@ -1,3 +1,4 @@
+import type { HookEvent } from '../hooks/run.js';
 import type { Diagnostic } from '../terraform/diagnostic.js';
 import type { ChangeView, Hold, Note, PlanView, Retry, Summary } from './summary/types.js';
 
@@ -45,6 +46,7 @@ export type RunEvent =
       gate: string;
       detail: string;
     }
+  | HookEvent
   | { type: 'note'; note: Note }
   /** One of Terraform's own warnings; each comes once. */
   | { type: 'warning'; diagnostic: Diagnostic }
@@ -66,6 +68,8 @@ export interface Host {
   emit(event: RunEvent): void;
   /** The line typed; undefined at the end of input or when `signal` aborts. */
   ask(question: Question, signal: AbortSignal): Promise<string | undefined>;
+  /** Writes the reports for a hook to read, and gives the path of the JSON one: `spare`, if the user asked for none. */
+  writeReports?(summary: Summary, spare: string): Promise<string>;
 }
 
 export interface Clock {

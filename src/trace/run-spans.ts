@@ -4,7 +4,7 @@ import type { Summary } from '../run/summary/types.js';
 import { ResourceSpans } from './resource-spans.js';
 import type { Spans } from './spans.js';
 
-/** Turns a run's events into a tree of spans: the run, its stages, their gates and resources. */
+/** Turns a run's events into a tree of spans: the run, its stages, their gates, hooks and resources. */
 export class RunSpans {
   readonly root: Span;
   readonly #stages = new Map<string, Span>();
@@ -13,7 +13,7 @@ export class RunSpans {
   readonly #stageOf = new Map<string, string>();
   /** Planning, or a backoff that no resource owns. It lasts until the next event. */
   #activity?: Span;
-  #gate?: Span;
+  #gateOrHook?: Span;
   #summary?: Summary;
 
   constructor(
@@ -49,9 +49,17 @@ export class RunSpans {
       case 'gate':
         if (event.phase === 'start') {
           const facts = { 'wait.kind': 'gate', 'wait.for': event.gate };
-          this.#gate = spans.start('gate', this.#within(event.stage), now, facts);
+          this.#gateOrHook = spans.start('gate', this.#within(event.stage), now, facts);
         } else if (event.phase !== 'probe') {
-          this.#endGate(now, event.phase === 'failed' ? event.detail : undefined);
+          this.#endGateOrHook(now, event.phase === 'failed' ? event.detail : undefined);
+        }
+        break;
+      case 'hook':
+        if (event.phase === 'start') {
+          const facts = { command: event.hook };
+          this.#gateOrHook = spans.start(`hook ${event.kind}`, this.#within(event.stage), now, facts);
+        } else if (event.phase !== 'output') {
+          this.#endGateOrHook(now, event.phase === 'errored' ? event.detail : undefined);
         }
         break;
       case 'resource': {
@@ -91,7 +99,7 @@ export class RunSpans {
     const failureOf = new Map(failures.map((failure) => [failure.address, failure]));
     for (const [address, resource] of this.#resources) resource.finish(now, failureOf.get(address));
     if (this.#activity) this.spans.end(this.#activity, now);
-    this.#endGate(now, result);
+    this.#endGateOrHook(now, result);
     for (const stage of this.#stages.keys()) this.#endStage(stage, now, false);
 
     const counts = summary?.command === 'plan' ? summary.plan?.counts : summary?.counts;
@@ -117,9 +125,9 @@ export class RunSpans {
     return resource;
   }
 
-  #endGate(now: number, error?: string): void {
-    if (this.#gate) this.spans.end(this.#gate, now, error);
-    this.#gate = undefined;
+  #endGateOrHook(now: number, error?: string): void {
+    if (this.#gateOrHook) this.spans.end(this.#gateOrHook, now, error);
+    this.#gateOrHook = undefined;
   }
 
   /** Resources that have not succeeded stay open: they may be retried, and only the summary has their errors. */

@@ -48,3 +48,12 @@ export async function writeReport(path: string, summary: Summary): Promise<UserE
     (error) => unwritable(path, error),
   );
 }
+
+/** For hooks, which run before the reports are final. Returns the path of the JSON one: the user's, or else `spare`. */
+export async function writeReportsEarly(paths: string[], spare: string, summary: Summary): Promise<string> {
+  const refusals = await Promise.all(paths.map((path) => writeReport(path, summary)));
+  const own = paths.find((path, i) => extname(path).toLowerCase() === '.json' && !refusals[i]);
+  const refusal = own === undefined && (await writeReport(spare, summary));
+  if (refusal) throw refusal;
+  return own ?? spare;
+}

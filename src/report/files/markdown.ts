@@ -6,7 +6,7 @@ import { indent, inert, lines, paragraphs } from '../text.js';
 import { bounded, time } from '../words/basic.js';
 import { effortSentences, heldWrites } from '../words/effort.js';
 import { facts, place, subject } from '../words/failure.js';
-import { diffOf, hasOrder, orderOf, stageSize, SYMBOLS } from '../words/plan.js';
+import { diffOf, endingHooks, hasOrder, orderOf, stageSize, SYMBOLS } from '../words/plan.js';
 import { attemptText, retried, type Retried } from '../words/retries.js';
 import {
   hasRun,
@@ -61,6 +61,7 @@ function planBlocks(plan: PlanView): string[] {
   );
   return [
     hasOrder(plan) ? table(['Order', 'Stage', 'Changes', 'Notes'], rows) : '',
+    listUnder('Hooks', endingHooks(plan), prose),
     listUnder('Deferred, so not in this plan', [...deferred], ([reason, blocks]) => {
       return `${bounded(blocks, ROWS_SHOWN, ({ block }) => code(block)).join(', ')}: ${prose(reason)}`;
     }),

@@ -36,12 +36,16 @@ const plannedStage = z.object({
   needs: texts.describe('Earlier stages that it waits for.'),
   inferred: text.optional().describe("Why azstage made this stage; absent for the manifest's own."),
   gates: texts,
+  before: texts.optional().describe('The commands of its before hook.'),
+  after: texts.optional().describe('The commands of its after hook.'),
   counts,
   changes: z.array(z.object({ address: text, action })),
   deferred: z.array(z.object({ block: text, reason: text })),
 });
 
 const plan = z.object({
+  onSuccess: texts.optional().describe('The commands of the on_success hook.'),
+  onFailure: texts.optional().describe('The commands of the on_failure hook.'),
   stages: z.array(plannedStage).describe('In the order they start. Stages without work are left out.'),
   steps: z
     .array(z.object({ stages: z.array(plannedStage), parallelism: count.optional(), reasons: texts }))

@@ -6,7 +6,15 @@ import { withoutKeys } from '../../terraform/address.js';
 import { type Colour, hang, type Style } from '../style.js';
 import { indent, lines, oneLine, paragraphs } from '../text.js';
 import { bounded, names, plural } from '../words/basic.js';
-import { diffOf, hasOrder, orderOf, type OrderEntry, stageSize, SYMBOLS } from '../words/plan.js';
+import {
+  diffOf,
+  endingHooks,
+  hasOrder,
+  orderOf,
+  type OrderEntry,
+  stageSize,
+  SYMBOLS,
+} from '../words/plan.js';
 import { hasTotal, planTotal } from '../words/totals.js';
 
 // Terraform's diff below lists every change, so these lists only have to show the shape.
@@ -106,6 +114,7 @@ export function formatPlan({ view, first, saved }: EventOf<'plan'>, style: Style
   return paragraphs(
     hasOrder(view) && order(view, first, style),
     view.lanes.length > 0 && laneList(view, style),
+    first && lines(...endingHooks(view)),
     ...notes('info'),
     diff,
     first && !saved && hasTotal(view) && style.paint('bold', planTotal(view)),

@@ -77,6 +77,9 @@ export class Board {
         this.work.set(label, { kind: 'retry', stage, label, attempt: attempt + 1, due: now + delayMs });
         return;
       }
+      case 'hook':
+        if (event.phase === 'start') this.activity = { text: `Running ${event.hook}`, since: now };
+        return;
       case 'gate':
         return this.#gate(event, now);
       default:

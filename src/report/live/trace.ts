@@ -1,4 +1,4 @@
-import { type ProgressEvent, progressLine, verbs } from '../progress.js';
+import { hookName, type ProgressEvent, progressLine, verbs } from '../progress.js';
 import { type Colour, hang, type Style } from '../style.js';
 import { lines, oneLine } from '../text.js';
 import { seconds, time } from '../words/basic.js';
@@ -31,6 +31,10 @@ export function trace(event: ProgressEvent, style: Style, waitedMs: number): str
         style.paint('dim', hang('  ', causeWithIds(event), style)),
       );
     }
+    case 'hook':
+      if (event.phase === 'start') return undefined;
+      if (event.phase === 'output') return progressLine(event, style);
+      return line(mark(event.phase === 'complete'), hookName(event), oneLine(event.hook));
     case 'provisioner':
       return progressLine(event, style);
     default:

@@ -24,7 +24,8 @@ export const isUnnamed = (stage: string): boolean => stage === REST || stage ===
 
 /** Whether anything has to wait for something else, beyond what Terraform sees to in one apply. */
 export function hasOrder(view: PlanView): boolean {
-  const waits = (stage: StageView) => stage.gates.length + stage.deferred.length > 0;
+  const waits = (stage: StageView) =>
+    stage.gates.length + stage.deferred.length > 0 || Boolean(stage.before ?? stage.after);
   return stepsOf(view).length > 1 || view.stages.some(waits);
 }
 
@@ -73,11 +74,21 @@ export function stageSize({ counts, changes, deferred }: StageView): string {
   return parts.filter(Boolean).join(', ') || 'no changes';
 }
 
-/** What a stage waits for. */
-function stageFacts({ needs, gates }: StageView): string[] {
+/** What a stage waits for, and what runs around it. */
+function stageFacts({ needs, before = [], gates, after = [] }: StageView): string[] {
   return [
     ...(needs.length > 0 ? [`after: ${names(needs)}`] : []),
+    ...before.map((command) => `first runs its hook: ${oneLine(command)}`),
     ...gates.map((gate) => `waits for its gate: ${oneLine(gate)}`),
+    ...after.map((command) => `then runs its hook: ${oneLine(command)}`),
+  ];
+}
+
+/** The hooks that run when the apply ends. */
+export function endingHooks({ onSuccess = [], onFailure = [] }: PlanView): string[] {
+  return [
+    ...onSuccess.map((command) => `If the apply succeeds, azstage runs: ${oneLine(command)}`),
+    ...onFailure.map((command) => `If the apply fails, azstage runs: ${oneLine(command)}`),
   ];
 }
 

@@ -29,6 +29,9 @@ export interface StageView {
   /** Why azstage made this stage; absent for the manifest's own. */
   inferred?: string;
   gates: string[];
+  /** The commands of its hooks, if it has any. */
+  before?: string[];
+  after?: string[];
   counts: Counts;
   changes: ChangeView[];
   deferred: DeferredView[];
@@ -74,6 +77,8 @@ export interface PlanView {
   steps?: StepView[];
   passes: PassView[];
   lanes: LaneView[];
+  onSuccess?: string[];
+  onFailure?: string[];
   notes: Note[];
   /** Deferred blocks are not counted. */
   counts: Counts;

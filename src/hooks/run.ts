@@ -1,0 +1,75 @@
+// Runs the commands of one hook, one after the other.
+import type { Hook } from '../manifest/types.js';
+import { runCommand } from '../terraform/command.js';
+import { UserError } from '../terraform/diagnostic.js';
+import { commandText } from './view.js';
+
+/** The hook's key in the manifest. */
+export type HookKey = 'before' | 'after' | 'on_success' | 'on_failure';
+
+export interface HookEvent {
+  type: 'hook';
+  phase: 'start' | 'output' | 'complete' | 'errored';
+  kind: HookKey;
+  stage?: string;
+  /** The command as the manifest has it, with its references not filled in. */
+  hook: string;
+  /** A line of its output, or how it ended. */
+  detail: string;
+}
+
+export interface HookTools {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+  /** Fills in the `${...}` references of one word. */
+  fill(template: string): Promise<string>;
+  mask(text: string): string;
+  emit(event: HookEvent): void;
+}
+
+/** A hook has no time limit of its own. This is the longest that a timer can wait. */
+const NO_LIMIT_MS = 2 ** 31 - 1;
+/** How many of the last lines of output the error repeats, for reports that are read without the log. */
+const LINES_IN_ERROR = 20;
+
+/** Throws a UserError at the first command that fails. The commands after it do not run. */
+export async function runHooks(
+  hooks: Hook[],
+  { kind, stage }: { kind: HookKey; stage?: string },
+  tools: HookTools,
+): Promise<void> {
+  const { cwd, env, signal } = tools;
+  for (const hook of hooks) {
+    const text = commandText(hook);
+    const tell = (phase: HookEvent['phase'], detail = '') =>
+      tools.emit({ type: 'hook', phase, kind, stage, hook: text, detail });
+    const failure = (what: string, ...more: string[]) =>
+      new UserError(
+        `The ${kind} hook${stage === undefined ? '' : ` of stage ${stage}`} failed: ${what}`,
+        [`The command is at ${hook.at.file}:${hook.at.line}: ${text}`, ...more].filter(Boolean).join('\n\n'),
+      );
+
+    const argv: string[] = [];
+    for (const template of hook.argv) {
+      const word = await tools.fill(template).catch((error: unknown) => {
+        throw error instanceof UserError ? failure(error.message, error.detail) : error;
+      });
+      if (word.includes('\0'))
+        throw failure('an argument holds a NUL character, which no program can be given');
+      argv.push(word);
+    }
+
+    tell('start');
+    const { ok, ending, output } = await runCommand(argv, { cwd, env, signal, timeoutMs: NO_LIMIT_MS });
+    // Masked as a whole, because a secret can span several lines.
+    const lines = tools
+      .mask(output)
+      .split(/[\r\n]+/)
+      .filter((line) => line.trim() !== '');
+    for (const line of lines) tell('output', line);
+    tell(ok ? 'complete' : 'errored', ending);
+    signal.throwIfAborted();
+    if (!ok) throw failure(`${argv[0]} ${ending}`, lines.slice(-LINES_IN_ERROR).join('\n'));
+  }
+}
