@@ -38,6 +38,7 @@ export function holds(rule: Rule, error: ParsedError, whole = rule.inProviderWor
   return (
     (!codes || error.faults.some(({ code }) => codes.some((c) => c.toLowerCase() === code?.toLowerCase()))) &&
     (!codeLike || codeLike.test(error.code ?? '')) &&
+    !rule.unlessCode?.test(error.code ?? '') &&
     (!uncoded || error.code === undefined) &&
     (!status || status.includes(error.status ?? 0)) &&
     (!phases || phases.includes(error.phase)) &&

@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import { DEFERRED_POLICIES } from '../manifest/types.js';
 import type { Found } from '../terraform/binary.js';
 import { COMMENT_FLAGS } from './comment.js';
-import { EXPLAIN_FLAGS } from './explain.js';
+import { EXPLAIN_FLAGS } from './explain-arguments.js';
 import type { FlagTypes } from './flags.js';
 import { OWN_FLAGS, RUN_COMMANDS, runFlagsOf } from './run-flags.js';
 import { FORMATS, STAGES_FLAGS } from './stages-arguments.js';

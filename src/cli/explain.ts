@@ -4,19 +4,25 @@ import { getSystemErrorMap } from 'node:util';
 import { decode, NotALog } from '../classify/log/decode.js';
 import { type Finding, LogExplainer } from '../classify/log/explainer.js';
 import { suggestErrorsEntry } from '../classify/suggest.js';
+import { loadManifest } from '../manifest/load.js';
 import { indent, inert, inertJson, lines, oneLine, paragraphs } from '../report/text.js';
-import type { FlagTypes } from './flags.js';
+import { UserError } from '../terraform/diagnostic.js';
+import { parseExplain } from './explain-arguments.js';
+import type { Caller } from './options.js';
 
-export const EXPLAIN_FLAGS: FlagTypes = { json: 'boolean', 'no-color': 'boolean' };
-
-const HELP = `Usage: azstage explain [FILE] [--json]
+const HELP = `Usage: azstage explain [FILE] [--json] [--manifest FILE]
 
 Finds the errors in a Terraform or CI log and says, for each, what went wrong,
 whether a retry can help and what to do. Reads standard input if FILE is left
 out or is "-". Terraform does not have to be installed.
 
-  --json   Print an array of {class, retry, rule, address, cause, advice, ids}
-  --help   Print this text
+The \`errors\` entries of the manifest apply, so you can try one on an old log.
+
+  --json           Print an array of {class, retry, rule, address, cause,
+                   advice, ids}
+  --manifest FILE  Use this manifest, not the stages.yaml of the current folder
+                   or of -chdir=DIR (AZSTAGE_MANIFEST)
+  --help           Print this text
 `;
 
 interface Format {
@@ -58,8 +64,11 @@ const HUMAN_FORMAT: Format = {
 };
 
 /** One piece of output for each piece of input, so that neither the log nor its errors are held. */
-async function* report(input: AsyncIterable<Uint8Array>, format: Format): AsyncGenerator<string> {
-  const explainer = new LogExplainer();
+async function* report(
+  input: AsyncIterable<Uint8Array>,
+  format: Format,
+  explainer: LogExplainer,
+): AsyncGenerator<string> {
   let total = 0;
   let transient = 0;
   const render = (findings: Iterable<Finding>) => {
@@ -80,27 +89,27 @@ function fail(message: string): number {
 }
 
 /** `azstage explain`, given the arguments after that word. Returns the exit code. */
-export async function explain(args: string[]): Promise<number> {
-  const end = args.includes('--') ? args.indexOf('--') : args.length;
-  const isFlag = (arg: string, index: number) => index < end && /^-./.test(arg);
-  // Like Terraform's, flags take one dash or two.
-  const flags = args.filter(isFlag);
-  const files = args.filter((arg, index) => index !== end && !isFlag(arg, index));
-
-  if (flags.some((flag) => /^--?h(?:elp)?$/.test(flag))) {
+export async function explain(args: string[], caller: Caller): Promise<number> {
+  let asked;
+  try {
+    asked = parseExplain(args, caller);
+  } catch (error) {
+    if (error instanceof UserError) return fail(error.detail || error.message);
+    throw error;
+  }
+  if (asked.help) {
     process.stdout.write(HELP);
     return 0;
   }
-  const stray = flags.find((flag) => !Object.hasOwn(EXPLAIN_FLAGS, flag.replace(/^--?/, '')));
-  if (stray !== undefined) return fail(`unknown option ${stray}; see azstage explain --help`);
-  if (files.length > 1) return fail(`expected one log, got ${files.length}: ${files.join(' ')}`);
-  if (files.length === 0 && process.stdin.isTTY) return fail('name a log file, or pipe one in');
+  if (asked.file === undefined && process.stdin.isTTY) return fail('name a log file, or pipe one in');
 
-  const [file = '-'] = files;
-  const format = flags.some((flag) => flag.endsWith('json')) ? JSON_FORMAT : HUMAN_FORMAT;
+  const { file = '-', json, folder, manifestFile } = asked;
+  const explainer = new LogExplainer((await loadManifest(folder, manifestFile)).errors);
   try {
     const input = file === '-' ? process.stdin : createReadStream(file);
-    await pipeline(report(input, format), process.stdout, { end: false });
+    await pipeline(report(input, json ? JSON_FORMAT : HUMAN_FORMAT, explainer), process.stdout, {
+      end: false,
+    });
     return 0;
   } catch (error) {
     const { code, errno = 0, syscall, message } = error as NodeJS.ErrnoException;

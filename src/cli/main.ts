@@ -24,7 +24,7 @@ async function dispatch(to: Route, clock: Clock): Promise<number> {
       await (await import('./help.js')).help(to.topic, find);
       return to.asked ? 0 : 1;
     case 'explain':
-      return (await import('./explain.js')).explain(to.args);
+      return (await import('./explain.js')).explain(to.args, caller);
     case 'stages':
       return (await import('./stages.js')).stages(to, caller, find);
     case 'comment':

@@ -178,6 +178,7 @@ test('a sibling that had ended, failed or has another parent gives no try, nor d
   t.false(retried(PLAIN, target, { ...other, endedAt: NOW, ok: false }));
   t.false(retried(PLAIN, target, { ...other, values: { ...values, api_management_id: `${API}2` } }));
   t.false(retried(refused(400, 'InvalidPortRange', 'No.'), target, other));
+  t.false(retried('Status=400 Code="TierNotSupported" Message="No."', target, other));
 });
 
 const VAULT = azureId('KeyVault/vaults/kv');

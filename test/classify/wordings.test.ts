@@ -44,6 +44,7 @@ test('polling with no verdict, and a 412 with no known wording, are retried unti
     `${polling} internal-error: polling support for the Content-Type "" was not implemented`,
     `${polling} unmarshalling response body: unexpected end of JSON input`,
     `${polling} unmarshalling response body: invalid character '<' looking for beginning of value`,
+    `creating ${id('Server')}: performing CreateOrUpdate: no applicable pollers were found for the response`,
     `${polling} expected either \`status\` or \`provisioningState\` to be returned from the LRO API but both were empty`,
     `creating ${id('Api')}: unexpected status 412 (412 Precondition Failed) with error: PreconditionFailed: No.`,
   ];
@@ -141,4 +142,17 @@ test('a pattern of the manifest that backtracks for ever is stopped, and named w
   const verdict = classify(raw(`The ${'very long sentence '.repeat(9)}ends here.`), { userRules });
   t.like(verdict, { retry: false, rule: 'manifest-too-slow' });
   t.true(verdict.advice.includes('/The (\\w+\\s?)+ is busy/ at stages.yaml:3'));
+});
+
+test('a code that no table lists is classed by its shape', (t) => {
+  const codes = [
+    'ContainerBeingDeleted',
+    'ServiceIsInMaintenance',
+    'Directory_ConcurrencyViolation',
+    'OperationTimedOut',
+  ];
+  t.deepEqual(
+    codes.map((code) => verdictOf(`Code="${code}" Message="No."`).class),
+    ['contention', 'contention', 'contention', 'server'],
+  );
 });

@@ -43,6 +43,27 @@ test('explain --json reads UTF-16 from standard input', async (t) => {
   t.deepEqual(Object.keys(entries[1]), ['class', 'retry', 'rule', 'address', 'cause', 'advice', 'ids']);
 });
 
+test("explain applies the folder's manifest, or the one that is named", async (t) => {
+  const entry = (kind: string, target: string) =>
+    `errors: [{ match: ladder, class: ${kind}, targets: ['${target}'] }]`;
+  const explain = await withoutTerraform(t, {
+    'apply.log': LOG,
+    'stages.yaml': entry('server', 'azurerm_route.*'),
+    'other/stages.yaml': entry('network', 'azurerm_route.r'),
+    'elsewhere.yaml': entry('network', 'azurerm_subnet.*'),
+    'broken.yaml': 'errors: [{ match: ladder, class: odd }]',
+  });
+  const classOf = async (...args: (string | RunOptions)[]) =>
+    JSON.parse((await explain('apply.log', '--json', ...args)).stdout)[1].class;
+  t.is(await classOf(), 'server');
+  t.is(await classOf('-chdir=other'), 'network');
+  t.is(await classOf({ env: { AZSTAGE_MANIFEST: 'other/stages.yaml' } }), 'network');
+  t.is(await classOf('--manifest', 'elsewhere.yaml'), 'unknown');
+  const broken = await explain('apply.log', '--manifest=broken.yaml');
+  t.like(broken, { exitCode: 1, stdout: '' });
+  t.regex(broken.stderr, /broken\.yaml:1:\d+/);
+});
+
 test('explain finds nothing in an empty log', async (t) => {
   const explain = await withoutTerraform(t, { '-empty': '' });
   t.like(await explain('--json', '--', '-empty'), { exitCode: 0, stdout: '[]' });
@@ -70,6 +91,7 @@ test('explain refuses bad input in one line', async (t) => {
       'cannot read logs.zip: it is not UTF-8 text, nor UTF-16 with a byte-order mark. Unpack it if it is an archive, or save it as UTF-8',
     ],
     [['a', 'b'], 'expected one log, got 2: a b'],
+    [['--manifest'], 'flag needs an argument: -manifest'],
     [['--yaml'], 'unknown option --yaml; see azstage explain --help'],
   ];
   for (const [args, message] of refusals) {

@@ -88,12 +88,20 @@ function viewOf({ address: text, change, journal, graph, stateGraph, now }: Situ
   const target = resourceOf(text, change ?? own?.change, own?.action);
   return {
     target: { ...target, refs: [...target.refs, ...used.flatMap(({ id }) => id?.toLowerCase() ?? [])] },
-    writes: recent.map((step) => ({
-      ...resourceOf(step.change.address.text, step.change, step.action, step.id),
-      action: step.action,
-      relation: relationOf(step),
-      overlapped: step.endedAt === undefined || step.endedAt > startedAt,
-    })),
+    writes: recent.map((step) => {
+      const { action, change: made, endedAt = Infinity } = step;
+      const { address, id, values, refs, old } = resourceOf(made.address.text, made, action, step.id);
+      return {
+        address,
+        id,
+        values,
+        refs,
+        old,
+        action,
+        relation: relationOf(step),
+        overlapped: endedAt > startedAt,
+      };
+    }),
   };
 }
 

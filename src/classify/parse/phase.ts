@@ -19,7 +19,8 @@ const ANSWER =
 const NOT_A_WRITE =
   /\b(?:checking|existing|deleting|removing|purging|recovering|registering|retrieving.{1,600}polling)\b|polling after \w{0,60}Delete/i;
 const WRITING = /^(?:creating|updating)\b|^waiting for .{1,600} to be (?:created|updated): /i;
-const POLLING = /: polling (?:failed|was cancelled)|dropped connection when polling/;
+const POLLING =
+  /: polling (?:failed|was cancelled)|dropped connection when polling|: no applicable pollers were found/;
 const SUCCESS = /^unexpected status 20[0-2]\b/;
 const AFTER_WRITE =
   /(?:^|: )polling after \w{0,60}(?:Create|Update|Put)\w{0,60}: |^waiting (?:for|on) (?:the )?(?:creat(?:e|ion)|update|provisioning state)\b/;

@@ -2,8 +2,9 @@ import { MISSING } from '../context/missing.js';
 import { RELEASED } from '../context/released.js';
 import { SIBLING } from '../context/sibling.js';
 import { OUT_OF_TIME } from '../write.js';
+import { REJECTED } from './fallbacks.js';
 import { IN_USE, NOT_FOUND } from './phrases.js';
-import { anyOf, type RuleTable } from './rule.js';
+import type { RuleTable } from './rule.js';
 
 /** Tried in order on an error that no rule knows, or that only a `general` rule calls permanent. */
 export const CONTEXTUAL: RuleTable = {
@@ -41,11 +42,9 @@ export const CONTEXTUAL: RuleTable = {
       class: 'contention',
       onlyAfter: SIBLING,
       status: [400, 409],
+      unless: IN_USE,
       // A code such as InvalidPortRange says what is wrong, and no other write changes that.
-      unless: anyOf(
-        IN_USE,
-        /(?:error: |Code=")\w{0,60}(?:Invalid|NotSupported|NotAllowed[A-Z]|Exceed|Overlap)/,
-      ),
+      unlessCode: new RegExp(`^(?!Validation).{0,120}(?:${REJECTED.codeLike?.source})`, 'i'),
       retries: 1,
       advice: 'Change what the message names. If one of the two needs the other, add a `depends_on`.',
       sample: 'unexpected status 400 (400 Bad Request) with error: BadRequest: The request cannot be served.',

@@ -44,13 +44,6 @@ export const DATABASES: RuleTable = {
         'Status=403 Code="ClientIpAddressNotAuthorized" Message="Client Ip address not authorized: 192.0.2.7"',
     },
     {
-      id: 'kusto-maintenance',
-      class: 'contention',
-      codes: ['ServiceIsInMaintenance'],
-      advice: 'The cluster is taking another change. Put its databases, scripts and assignments in one lane.',
-      sample: 'Code="ServiceIsInMaintenance" Message="The cluster is in maintenance for a short period."',
-    },
-    {
       id: 'kusto-principal-not-visible',
       class: 'propagation',
       says: /(?:AAD|Entra) principal was not found|was not found in (?:AAD|Entra) tenant/i,

@@ -87,15 +87,6 @@ export const ENTRA: RuleTable = {
         'unexpected status 400 with OData error: Request_BadRequest: The appId does not reference a valid application object.',
     },
     {
-      id: 'graph-object-not-found',
-      class: 'propagation',
-      onlyAfter: IDENTITY,
-      codes: ['Request_ResourceNotFound', 'Directory_ObjectNotFound'],
-      advice: 'Check the object id and the tenant.',
-      sample:
-        'unexpected status 404 (404 Not Found) with error: Request_ResourceNotFound: It does not exist.',
-    },
-    {
       id: 'graph-replication',
       class: 'propagation',
       says: JUST_CREATED,
@@ -112,14 +103,6 @@ export const ENTRA: RuleTable = {
       advice: REPLICATION,
       sample:
         'Failed to patch application after creating\n\nunexpected status 404 with error: Request_ResourceNotFound: It does not exist.',
-    },
-    {
-      id: 'graph-concurrent-write',
-      class: 'contention',
-      codes: ['Directory_ConcurrencyViolation'],
-      advice: 'The directory takes one write to an object at a time. Put these resources in one lane.',
-      sample:
-        'unexpected status 409 with OData error: Directory_ConcurrencyViolation: Wait briefly and retry.',
     },
     {
       id: 'graph-object-exists',

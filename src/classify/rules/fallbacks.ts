@@ -31,7 +31,7 @@ export const FALLBACKS: RuleTable = {
       class: 'contention',
       codeLike: anyOf(
         /(?<!^No(?!t|de)\w{0,40}|Not_?)In_?Progress|Ongoing|(?:Operation|Creation|Update)Pending|Pending\w{0,20}Operation/,
-        /^Concurren(?:t|cy)(?!\w{0,60}(?:Limit|Quota))|Concurren(?:t|cy)(?:Conflict|Error|Write|Update|Operation|Modification)/,
+        /^Concurren(?:t|cy)(?!\w{0,60}(?:Limit|Quota))|Concurren(?:t|cy)(?:Conflict|Violation|Error|Write|Update|Operation|Modification)/,
         /Conflicting\w{0,30}Operation|OperationConflict|IfMatchPreconditionFailed/,
         /Not_?Ready|NotYet|MustHaveProvisioned|Busy|InTransition|Transitioning|(?:In|Under)Maintenance/,
         /Being(?:Created|Updated|Modified|Provisioned|Deleted|Detached|Recovered)|(?:Updating|Resuming|Pausing|Scaling|Restarting|Upgrading|Dropping)(?:State)?$/,
@@ -74,7 +74,7 @@ export const FALLBACKS: RuleTable = {
       id: 'code-server-fault',
       class: 'server',
       codeLike:
-        /Internal\w{0,30}(?:Error|Failure)|^(?:Server|Service|Unexpected)Error|(?:Service|Server|Temporarily)_?Unavailable|^Timeout$|(?:Gateway|Server|Service|Request|Client|Operation)Timeout|BadGateway|(?<!Non)Transient|Intermittent|(?<!Non|Not)Retr[yi]able/i,
+        /Internal\w{0,30}(?:Error|Failure)|^(?:Server|Service|Unexpected)Error|(?:Service|Server|Temporarily)_?Unavailable|^Timeout$|(?:Gateway|Server|Service|Request|Client|Operation)Timeout|^OperationTimedOut|BadGateway|(?<!Non)Transient|Intermittent|(?<!Non|Not)Retr[yi]able/i,
       unless: REFUSED,
       advice: SERVER_ADVICE,
       sample:

@@ -10,6 +10,8 @@ export interface Rule {
   codes?: readonly string[];
   /** The innermost specific code has this shape. */
   codeLike?: RegExp;
+  /** Tried like `codeLike`; rules the error out. */
+  unlessCode?: RegExp;
   /** The error has no specific code. */
   uncoded?: true;
   status?: readonly number[];

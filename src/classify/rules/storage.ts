@@ -12,31 +12,11 @@ export const STORAGE: RuleTable = {
       sample: 'Status=409 Code="StorageAccountOperationInProgress" Message="The account is occupied."',
     },
     {
-      id: 'storage-being-deleted',
-      class: 'contention',
-      codes: [
-        'ContainerBeingDeleted',
-        'ShareBeingDeleted',
-        'QueueBeingDeleted',
-        'TableBeingDeleted',
-        'FilesystemBeingDeleted',
-      ],
-      advice: 'The name stays taken for half a minute or more after a delete.',
-      sample: '<Error><Code>ContainerBeingDeleted</Code><Message>It is on its way out.</Message></Error>',
-    },
-    {
       id: 'storage-name-still-held',
       class: 'contention',
       says: /specified (?:container|share|queue|table|file ?system) is being deleted/,
       advice: 'The name stays taken for half a minute or more after a delete.',
       sample: 'Status=409 Code="ShareOperationFailure" Message="The specified share is being deleted."',
-    },
-    {
-      id: 'storage-timed-out',
-      class: 'server',
-      codes: ['OperationTimedOut'],
-      advice: 'The service could not finish the operation in its own time limit.',
-      sample: 'Status=500 Code="OperationTimedOut" Message="It took too long."',
     },
     {
       id: 'storage-data-role',
