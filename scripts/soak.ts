@@ -5,7 +5,7 @@ import { PROVIDER_FAULT } from '../test/support/differential/coverage.js';
 import { check, type Verdict } from '../test/support/differential/property.js';
 import { testTool } from '../test/support/toolchain.js';
 
-const USAGE = 'Usage: npm run soak -- [SEED [COUNT]] [--workers=2] [--shrink=SECONDS]';
+const USAGE = 'Usage: npm run soak -- [SEED [COUNT]] [--workers=3] [--shrink=SECONDS]';
 /** Beyond this share, a run of the default size would compare fewer than 500 cases. */
 const MOST_REJECTED = 0.19;
 
@@ -19,7 +19,7 @@ function readArguments() {
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
     const [seed = String(randomInt(1e8)), count = '620', surplus] = positionals;
     if (surplus !== undefined) throw new Error(`Unexpected argument "${surplus}".`);
-    const { workers = '2', shrink = '0' } = values;
+    const { workers = '3', shrink = '0' } = values;
     return {
       first: whole(seed, 0),
       count: whole(count, 1),

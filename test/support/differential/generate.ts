@@ -34,7 +34,9 @@ export function generate(genes: Genes, { provisioners, relay }: Variant): Scenar
     .flatMap(({ label, genes: { failures } }) =>
       (['create', 'destroy'] as const).map((when) => ({ name: label, when, times: failures[when] })),
     );
+  // Without the relay each refusal costs a plan and an apply, so such a case has fewer.
   const refusals = two.resources
+    .filter((it) => relay || it.genes.failsIn === 'provider')
     .filter((it) => it.genes.type === 'scriptable_thing' && !isFlaky(it))
     .flatMap(({ label, genes: { refusals, halfDone } }) =>
       (['create', 'update', 'delete', 'read'] as const).map((action) => ({

@@ -62,9 +62,9 @@ const resource = fc.record({
     read: fc.constantFrom(0, 0, 0, 0, 0, 0, 0, 1),
   }),
   /** A refused write returns the object too. */
-  halfDone: chance(8),
+  halfDone: chance(5),
   /** In a case with provisioners. Failing in both ways could use up a target's attempts. */
-  failsIn: weighted({ provisioner: 1, provider: 1 }),
+  failsIn: weighted({ provisioner: 1, provider: 2 }),
 });
 
 const call = fc.record({ repetition, dependsOn: chance(25), renamed: chance(8) });

@@ -32,8 +32,12 @@ export async function compare(scenario: Scenario): Promise<Comparison> {
   const cleanUps: (() => void)[] = [];
   try {
     const files = withKnownCounts(scenario.before);
-    // With the simulator's certificate named, every Node would read all the ones that it trusts first.
-    const env = { NODE_EXTRA_CA_CERTS: undefined, AZSTAGE_RELAY: scenario.relay === false ? '0' : undefined };
+    const env = {
+      // Both save CPU: Node reads no certificates as it starts, and Go's idle threads do not spin.
+      GOMAXPROCS: '1',
+      NODE_EXTRA_CA_CERTS: undefined,
+      AZSTAGE_RELAY: scenario.relay === false ? '0' : undefined,
+    };
     const options = { files, env, scriptable: { protocol: scenario.protocol } };
     return await compareIn(await project({ teardown: (it) => cleanUps.push(it) }, options), scenario);
   } finally {

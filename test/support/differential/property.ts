@@ -17,7 +17,7 @@ export interface Verdict {
   staging: Record<string, boolean>;
 }
 
-const variantOf = (seed: number): Variant => ({ provisioners: seed % 3 === 0, relay: seed % 4 !== 0 });
+const variantOf = (seed: number): Variant => ({ provisioners: seed % 5 === 0, relay: seed % 4 !== 0 });
 
 async function judge(drawn: Genes, seed: number): Promise<Verdict> {
   const scenario = generate(drawn, variantOf(seed));
