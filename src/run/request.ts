@@ -52,3 +52,12 @@ export function flagValue(
     .findLast((flag) => flag.replace(/^--?/, '').startsWith(`${name}=`))
     ?.replace(/^.*?=/, '');
 }
+
+export function isInteractive({ autoApprove, planFile }: Request): boolean {
+  return !autoApprove && planFile === undefined;
+}
+
+/** These flags cannot be combined with targets, or with a second apply. */
+export function allowsOnePassOnly({ otherFlags, applyFlags, onePass = false }: Request): boolean {
+  return onePass || [...otherFlags, ...applyFlags].some((flag) => /^--?(exclude|state-out)\b/.test(flag));
+}

@@ -1,90 +1,76 @@
 import { existsSync } from 'node:fs';
-import { ManifestError } from '../manifest/problems.js';
 import { Relay } from '../relay/client.js';
-import { UserError } from '../terraform/diagnostic.js';
 import { Scratch } from '../terraform/scratch.js';
 import { Workdir } from '../terraform/workdir.js';
-import { failureOf, standing } from './summary/build.js';
 import type { Clock, Host } from './events.js';
-import { applyAll } from './loop.js';
-import { Recorder } from './summary/recorder.js';
+import { loop } from './loop.js';
+import { LayoutReader } from './project/layout.js';
+import { openProject, readManifest, type Project, type StartTerraform } from './project/open.js';
+import { currentState, StateWatch } from './project/state-watch.js';
+import type { Tools } from './project/tools.js';
+import { AttemptsInPlace } from './relay/attempts-in-place.js';
 import type { Request } from './request.js';
-import { adoptPlan, openPlan, savePlan } from './saved-plan/saved.js';
-import { Declined, Session, Stop, type Surroundings } from './session.js';
-import { openProject, readManifest, type Project } from './project/open.js';
-import type { Summary } from './summary/types.js';
-import { survey } from './full-plan/make.js';
+import { openPlan, readSavedPlan, savePlan } from './saved-plan/saved.js';
+import { failuresOf, initialState, type RunState } from './state/run-state.js';
+import { appliedCounts, closingNotes, remaining, stageResults, withMaskAdvice } from './summary/build.js';
+import { failureOf } from './summary/failure.js';
+import { Recorder } from './summary/recorder.js';
+import type { Failure, Summary } from './summary/types.js';
 
-/** As far as a run has come; the summary makes do with that. */
+/** As far as a run has come. The summary makes do with that. */
 interface Reached {
-  scratch?: Scratch;
-  relay?: Relay;
   project?: Project;
-  session?: Session;
+  state?: RunState;
+  /** What ended it outside the loop. */
+  failure?: Failure;
 }
 
 /** One `plan`, `apply` or `destroy`. However it ends, its last event is the summary. */
-export async function run(request: Request, host: Host, clock: Clock, signal: AbortSignal): Promise<Summary> {
+export async function run(
+  request: Request,
+  host: Host,
+  clock: Clock,
+  signal: AbortSignal,
+  startTerraform?: StartTerraform,
+): Promise<Summary> {
   const recorder = new Recorder(host, clock);
   const reached: Reached = {};
-  let result: Summary['result'];
+  let scratch: Scratch | undefined;
+  let relay: Relay | undefined;
   try {
-    await perform(request, { host, clock, signal, recorder }, reached);
-    result = recorder.failures.length > 0 ? 'failed' : 'succeeded';
-  } catch (error) {
-    result = signal.aborted ? 'interrupted' : error instanceof Declined ? 'declined' : 'failed';
-    if (result === 'failed' && !(error instanceof Stop)) {
-      recorder.failures.push({ ...failureOf(explained(error, request)), stage: recorder.active[0] });
+    scratch = new Scratch();
+    const { relay: enabled, drainMs, env } = request;
+    relay = new Relay({ enabled, drainMs, env, workdir: new Workdir(request), signal });
+    const project = (reached.project = await openProject(request, scratch, signal, startTerraform));
+    project.terraform.attach = relay.attach();
+    const state = (reached.state = await runLoop({ project, relay, host, clock, signal, recorder }, request));
+    if (
+      request.out !== undefined &&
+      request.command === 'plan' &&
+      !state.ended &&
+      failuresOf(state).length === 0
+    ) {
+      savePlan({ project, recorder }, state, request.out);
     }
+  } catch (error) {
+    reached.failure = failureOf(error, request.env);
   }
-  const { scratch, project, session } = reached;
-  await session?.settle();
-  await reached.relay?.close();
+  await relay?.close();
   scratch?.remove();
-
-  recorder.enter([], () => result !== 'succeeded');
-  recorder.release();
-  const given = request.variables.filter(({ flag }) => flag === 'var-file').map(({ value }) => value);
-  const { mode } = session?.request ?? request;
-  const summary: Summary = {
-    command: request.command,
-    mode,
-    result,
-    tool: project?.tool,
-    workspace: new Workdir(request).workspace(),
-    varFiles: request.planFile ? [] : [...(project?.variables.autoLoaded() ?? []), ...given],
-    startedAt: new Date(recorder.startedAt).toISOString(),
-    durationMs: recorder.elapsed(),
-    plan: recorder.plan,
-    savedPlan: recorder.savedPlan,
-    counts: recorder.tally.counts(),
-    invocations: recorder.invocations || undefined,
-    ...standing(session, recorder, result),
-    failures: recorder.failures,
-    retries: recorder.retries,
-    notes: recorder.notes,
-    timeline: recorder.timeline,
-    outputs:
-      result === 'succeeded' && !(request.command === 'apply' && mode === 'destroy') ? recorder.outputs : {},
-  };
+  const summary = summarise(request, reached, recorder, signal.aborted);
   recorder.emit({ type: 'summary', summary });
   return summary;
 }
 
-async function perform(given: Request, surroundings: Surroundings, reached: Reached): Promise<void> {
-  const { signal, recorder } = surroundings;
-  reached.scratch = new Scratch();
-  const { relay: enabled, drainMs, env } = given;
-  const relay = (reached.relay = new Relay({ enabled, drainMs, env, workdir: new Workdir(given), signal }));
-  const project = (reached.project = await openProject(given, reached.scratch, signal));
-  project.terraform.attach = relay.attach();
+async function runLoop(
+  world: Omit<Tools, 'layout' | 'stateWatch' | 'retriedInPlace'>,
+  given: Request,
+): Promise<RunState> {
+  const { project, recorder } = world;
   recorder.secrets.add(await project.variables.secrets(project.source, given.env));
   const opened = given.planFile === undefined ? undefined : await openPlan(given, project, given.planFile);
-  const { request, manifest } = opened ?? {
-    request: given,
-    manifest: await readManifest(project, given.manifestFile),
-  };
-  const session = (reached.session = new Session(request, project, manifest, surroundings, relay));
+  const request = opened?.request ?? given;
+  const manifest = opened?.manifest ?? (await readManifest(project, given.manifestFile));
   if (existsSync(project.workdir.path('errored.tfstate'))) {
     recorder.note(
       'warning',
@@ -93,24 +79,58 @@ async function perform(given: Request, surroundings: Surroundings, reached: Reac
     );
   }
 
-  if (opened) await adoptPlan(session, opened, given.planFile ?? '');
-  else {
-    // Where the graph is sure to be needed, it is read beside the survey and not after it.
-    if (manifest.source || project.workdir.hasNoState()) void session.loadGraph();
-    await survey(session, { label: 'Planning', first: true, refresh: request.refresh });
-  }
-  if (request.command === 'apply')
-    await applyAll(session, session.allowsOnePassOnly() || (opened !== undefined && !opened.saved));
-  else if (request.out !== undefined) savePlan(session, request.out);
+  // A destroy must not be held up by a manifest that has fallen behind the configuration.
+  const layout = new LayoutReader(project, manifest, request.mode !== 'destroy');
+  const stateWatch = new StateWatch(() => currentState(project, request));
+  const tools = { ...world, layout, stateWatch, retriedInPlace: new AttemptsInPlace() };
+  // Where the graph is sure to be needed, it is read beside the first plan and not after it.
+  if (!opened && (manifest.source || project.workdir.hasNoState())) layout.prefetch();
+  const start = { ...initialState(request, manifest), savedPlan: opened?.savedPlan };
+  const state = await loop(tools, start, opened && (() => readSavedPlan(tools, opened)));
+  // No process may outlive the run's private folder.
+  await Promise.all([layout.settle(), stateWatch.settle()]);
+  return state;
 }
 
-/** Even a fault in azstage itself must not cost the user the summary of what was applied. */
-function explained(error: unknown, { env }: Request): UserError | ManifestError {
-  if (error instanceof UserError || error instanceof ManifestError) return error;
-  const { message, stack = '', syscall } = error as NodeJS.ErrnoException;
-  if (syscall) return new UserError(message);
-  return new UserError(
-    `azstage failed unexpectedly: ${message}`,
-    env.AZSTAGE_DEBUG ? stack : 'Set AZSTAGE_DEBUG=1 to see where.',
-  );
+function resultOf({ state, failure }: Reached, interrupted: boolean): Summary['result'] {
+  if (state?.ended === 'declined') return 'declined';
+  if (state && !failure && state.ended !== 'stopped' && failuresOf(state).length === 0) return 'succeeded';
+  return interrupted ? 'interrupted' : 'failed';
+}
+
+function summarise(request: Request, reached: Reached, recorder: Recorder, interrupted: boolean): Summary {
+  const { project, state, failure } = reached;
+  const result = resultOf(reached, interrupted);
+  const { mode } = state?.request ?? request;
+  const shown = recorder.plan && state;
+  recorder.enter([], () => result !== 'succeeded');
+  recorder.release();
+  for (const { level, text, snippet } of shown ? closingNotes(shown) : [])
+    recorder.note(level, text, snippet);
+  const given = request.variables.filter(({ flag }) => flag === 'var-file').map(({ value }) => value);
+  const hasOutputs = result === 'succeeded' && !(request.command === 'apply' && mode === 'destroy');
+  return {
+    command: request.command,
+    mode,
+    result,
+    tool: project?.tool,
+    workspace: project?.binding.workspace ?? new Workdir(request).workspace(),
+    varFiles: request.planFile ? [] : [...(project?.variables.autoLoaded() ?? []), ...given],
+    planFile: request.planFile,
+    startedAt: new Date(recorder.startedAt).toISOString(),
+    durationMs: recorder.elapsed(),
+    plan: recorder.plan,
+    savedPlan: recorder.savedPlan,
+    counts: appliedCounts(state),
+    invocations: recorder.invocations || undefined,
+    stages: shown ? stageResults(shown, recorder, result) : [],
+    remaining: shown ? remaining(shown) : [],
+    failures: [...(state ? failuresOf(state) : []), ...(failure && !interrupted ? [failure] : [])].map((it) =>
+      withMaskAdvice(it, recorder.secrets),
+    ),
+    retries: recorder.retries,
+    notes: recorder.notes,
+    timeline: recorder.timeline,
+    outputs: hasOutputs ? recorder.outputs : {},
+  };
 }

@@ -24,11 +24,12 @@ export interface Pass {
   reasons: string[];
 }
 
-/** Stages that run together: first their gates, then their passes, then a survey of their deferred blocks. */
+/** Stages that run together: first their gates, then their passes, then a plan of their deferred blocks. */
 export interface Step {
   items: Placed[];
   gated: Stage[];
-  passes: Pass[];
+  /** Worked out when asked for, because that throws if the targets cannot fit on a command line. */
+  readonly passes: Pass[];
 }
 
 export interface Schedule {
@@ -59,7 +60,9 @@ export function schedule(work: Work): Schedule {
     steps: runnable.map((step, i) => ({
       items: step,
       gated: [...new Set(step.map(({ group }) => group))].flatMap(({ gated }) => gated),
-      passes: passesOf(step, canEnd && i === runnable.length - 1, tools),
+      get passes() {
+        return passesOf(step, canEnd && i === runnable.length - 1, tools);
+      },
     })),
     placed: new Map(placed.map((item) => [item.address.text, item])),
     heldBack: held,

@@ -37,6 +37,8 @@ export class Terraform {
     private readonly signal: AbortSignal,
     /** `-var` and `-var-file` flags, for commands that need them only when a module's source does. */
     private readonly variableFlags: () => string[],
+    /** What keeps each command in the run's workspace. */
+    private readonly workspaceEnv: () => NodeJS.ProcessEnv = () => ({}),
   ) {}
 
   async version(): Promise<Tool> {
@@ -112,7 +114,7 @@ export class Terraform {
       binary,
       cwd,
       args: chdir === undefined ? args : [`-chdir=${chdir}`, ...args],
-      env: { ...env, ...this.extraEnv },
+      env: { ...env, ...this.extraEnv, ...this.workspaceEnv() },
       attach,
     };
     return runProcess(command, this.scratch, this.signal, onLine);

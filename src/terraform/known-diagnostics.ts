@@ -41,7 +41,7 @@ export function isStateTrouble(error: Diagnostic): boolean {
 }
 
 /** An error that only follows from another would pass for a permanent one, and so end the retries of its target. */
-export function withoutAftershocks(errors: Diagnostic[]): Diagnostic[] {
+export function withoutFollowOnErrors(errors: Diagnostic[]): Diagnostic[] {
   const real = errors.filter((it) => !isFollowOnError(it));
   const isExplained = ({ address }: Diagnostic) =>
     real.some((it) => address === undefined || it.address === address);

@@ -63,6 +63,19 @@ export interface Plan {
   secrets: unknown[];
 }
 
+export const EMPTY_PLAN: Plan = {
+  changes: [],
+  unchanged: [],
+  reads: [],
+  invocations: [],
+  drifted: [],
+  state: [],
+  variables: {},
+  outputs: new Map(),
+  outputsChange: false,
+  secrets: [],
+};
+
 interface RawChange {
   actions: string[];
   before?: unknown;

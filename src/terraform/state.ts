@@ -1,4 +1,4 @@
-import { addressOf, type Address } from './address.js';
+import { isDeepStrictEqual } from 'node:util';
 import type { StreamOutput } from './stream.js';
 import { isRecord, parseJson } from './values.js';
 
@@ -33,16 +33,24 @@ export function outputsOf({ outputs = {} }: State): Record<string, StreamOutput>
   );
 }
 
-export function attributesAt({ resources = [] }: State, wanted: Address): unknown {
-  for (const { module, mode, type, name, instances } of resources) {
+/** The attributes of each instance's current object, by its address. */
+export function instancesIn({ resources = [] }: State): Map<string, unknown> {
+  const all = resources.flatMap(({ module, mode, type, name, instances }) => {
     const resource = `${module ? `${module}.` : ''}${mode === 'data' ? 'data.' : ''}${type}.${name}`;
-    if (addressOf(resource).block !== wanted.block) continue;
-    const instance = instances.find(({ index_key: key, deposed }) => {
-      return !deposed && resource + (key === undefined ? '' : `[${JSON.stringify(key)}]`) === wanted.text;
-    });
-    if (instance) return instance.attributes;
-  }
-  return undefined;
+    return instances
+      .filter(({ deposed }) => !deposed)
+      .map(
+        ({ index_key: key, attributes }) =>
+          [resource + (key === undefined ? '' : `[${JSON.stringify(key)}]`), attributes] as const,
+      );
+  });
+  return new Map(all);
+}
+
+export function differingInstances(a: State, b: State): string[] {
+  const [before, after] = [instancesIn(a), instancesIn(b)];
+  const addresses = new Set([...before.keys(), ...after.keys()]);
+  return [...addresses].filter((address) => !isDeepStrictEqual(before.get(address), after.get(address)));
 }
 
 /** State wraps the value of an attribute of any type with that type. */

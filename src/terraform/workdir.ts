@@ -57,11 +57,14 @@ interface Backend {
 /** The configuration's folder, and what `init` left in it. */
 export class Workdir {
   readonly dir: string;
+  /** Where `init` records the backend. */
+  readonly backendFile: string;
   readonly #dataDir: string;
 
   constructor(private readonly launch: Launch) {
     this.dir = withoutLinks(resolve(launch.cwd, launch.chdir ?? '.'));
     this.#dataDir = resolve(this.dir, launch.env.TF_DATA_DIR || '.terraform');
+    this.backendFile = join(this.#dataDir, 'terraform.tfstate');
   }
 
   assertExists(): void {
@@ -81,9 +84,7 @@ export class Workdir {
   }
 
   backend(): Backend {
-    return (
-      readJson<{ backend?: Backend }>(join(this.#dataDir, 'terraform.tfstate'))?.backend ?? { type: 'local' }
-    );
+    return readJson<{ backend?: Backend }>(this.backendFile)?.backend ?? { type: 'local' };
   }
 
   /** Whether it is plain, without asking Terraform, that nothing has been deployed yet. */

@@ -64,3 +64,44 @@ test('what a write waits for, and the cause of a retry, are masked', (t) => {
     retries: [{ cause: `${MASK} is busy` }],
   });
 });
+
+test('a secret is masked however an error quotes it', (t) => {
+  const secrets = new Secrets();
+  const secret = 'P@ss "w<rd" 1/2';
+  secrets.add([{ nested: [secret, 987654, true, 'no'] }, 'first line\nsecond line']);
+  const quoted = [
+    secret,
+    secret.toLowerCase(),
+    JSON.stringify(secret).slice(1, -1),
+    encodeURIComponent(secret),
+    btoa(secret),
+    '987654',
+    'second line',
+  ];
+  for (const text of quoted) t.is(secrets.mask(`<${text}>`), '<(sensitive value)>');
+  t.is(secrets.mask('true, no'), 'true, no');
+});
+
+test('a secret as long as a certificate is masked, and so are two that overlap', (t) => {
+  const secrets = new Secrets();
+  const long = 'MIIE'.repeat(20_000);
+  secrets.add([long, 'abcd-ef', 'ef-ghij']);
+  t.is(secrets.mask(`İ ${long}. abcd-ef-ghij.`), 'İ (sensitive value). (sensitive value).');
+});
+
+test("masking leaves an event's own words alone, but nothing in an output's value", (t) => {
+  const secrets = new Secrets();
+  secrets.add(['failed', 4711]);
+  const event = {
+    result: 'failed',
+    cause: 'it failed',
+    attempts: 4711,
+    outputs: { name: { value: { type: 'failed', pin: 4711 } } },
+  };
+  const MASK = '(sensitive value)';
+  t.deepEqual(secrets.maskAll(event), {
+    ...event,
+    cause: `it ${MASK}`,
+    outputs: { name: { value: { type: MASK, pin: MASK } } },
+  });
+});

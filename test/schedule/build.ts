@@ -49,7 +49,7 @@ export function workOf({ edges = [], yaml, ...given }: Case): Work {
     stateGraph: graphOf(),
     manifest,
     membership: new Membership(manifest),
-    inferred: inferStages(graph, new Set()),
+    inferred: inferStages(graph, manifest),
     destroy: false,
     held: new Set(),
     failedStages: new Set(),

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { defer, type Survey } from '../../src/schedule/deferral/deferral.js';
+import { defer, type Evidence } from '../../src/schedule/deferral/deferral.js';
 import { findHazards, findTriggered } from '../../src/schedule/deferral/hazards.js';
 import { Membership } from '../../src/schedule/stages/membership.js';
 import { addressOf } from '../../src/terraform/address.js';
@@ -12,7 +12,7 @@ function deferral({
   yaml,
   references,
   ...given
-}: Partial<Omit<Survey, 'references'>> & { yaml?: string; references?: Reference[] }) {
+}: Partial<Omit<Evidence, 'references'>> & { yaml?: string; references?: Reference[] }) {
   const manifest = manifestOf(yaml);
   const { blocks, real } = defer({
     plan: { reads: [], unchanged: [] },

@@ -5,7 +5,7 @@ import { applyArgs, planArgs } from '../../src/terraform/argv.js';
 import { splitDiff } from '../../src/terraform/diff.js';
 import { parseGraph } from '../../src/terraform/graph.js';
 import { importBlock } from '../../src/terraform/import-file.js';
-import { excludedMoves, withoutAftershocks } from '../../src/terraform/known-diagnostics.js';
+import { excludedMoves, withoutFollowOnErrors } from '../../src/terraform/known-diagnostics.js';
 import { parsePlan } from '../../src/terraform/plan.js';
 import { StreamReader } from '../../src/terraform/stream.js';
 import { parseJson, toJson, UNKNOWN } from '../../src/terraform/values.js';
@@ -162,7 +162,7 @@ test('an aftershock is dropped only beside the error that caused it', (t) => {
     at('t.a', 'Missing Resource Identity After Update: none'),
     at('t.b', 'Missing Resource Identity After Update: none'),
   ];
-  t.deepEqual(withoutAftershocks([real, beside, alone]), [real, alone]);
+  t.deepEqual(withoutFollowOnErrors([real, beside, alone]), [real, alone]);
 });
 
 test('a deposed object that is forgotten is not destroyed', (t) => {

@@ -1,47 +1,56 @@
-import { withdrawn } from './difference.js';
-import { unsentSecrets } from '../retry/unsent.js';
+// What it means when a later plan no longer shows a pending change.
 import { REST } from '../../schedule/work.js';
 import { writes, type Change, type Plan } from '../../terraform/plan.js';
-import { reportWithdrawn } from './approve.js';
-import { countsOf } from '../summary/counts.js';
-import type { Session } from '../session.js';
+import { giveUp } from '../retry/attempts.js';
+import { unsentSecrets } from '../retry/unsent.js';
+import { stageOf } from '../state/pending.js';
+import { withWork, workAt } from '../state/resource.js';
+import { at, updateEach, withNote, type RunState } from '../state/run-state.js';
+import { countsOf, withApplied } from '../summary/counts.js';
+import { needsNewPlan } from './decide.js';
+import { withdrawn } from './difference.js';
 
-/** Settles the pending changes that a plan should have shown, and does not or only in part. */
-export function dropMissing(session: Session, wanted: Change[], actual: Plan): void {
-  const { ledger, recorder } = session;
+export function dropMissing(before: RunState, wanted: Change[], actual: Plan): RunState {
   const planned = new Map(actual.changes.map((change) => [change.address.text, change]));
-  const missing = wanted.filter(({ address: { text } }) => !planned.has(text) && !ledger.retrying.has(text));
-  reportWithdrawn(session, withdrawn(missing, actual));
-  for (const change of wanted) {
-    const { text } = change.address;
-    const now = planned.get(text);
-    confirmUpdate(session, text, now);
-    if (now) continue;
-    // What an earlier pass set out to do is done, if it was a matter of state or of the object being gone.
-    if (ledger.retrying.has(text) && (!writes(change) || change.action === 'delete')) {
-      recorder.tally.count(text, session.stageOf(text) ?? REST, countsOf(change), countsOf(change));
-      ledger.finish(change);
-    } else ledger.forget(text);
-  }
+  const missing = wanted.filter(({ address }) => !planned.has(address.text));
+  const wasTried = ({ address }: Change) => workAt(at(before, address.text)).kind === 'unfinished';
+
+  // If an approved change is missing although nobody applied it, azstage stops (with a plan file) or warns.
+  const lost = withdrawn(
+    missing.filter((it) => !wasTried(it)),
+    actual,
+  );
+  if (lost.length > 0 && before.savedPlan) throw needsNewPlan(lost);
+  const warning = 'The plan now does less than the one shown:';
+  const warned = lost.length > 0 ? withNote(before, 'warning', warning, lost.join('\n')) : before;
+
+  const checked = wanted.reduce(
+    (state, { address: { text } }) => confirmUpdate(state, text, planned.get(text)),
+    warned,
+  );
+  return updateEach(checked, missing, (resource, change) => {
+    // A delete, an import or a move that a failed apply had, and that is no longer planned, has happened.
+    const happened = wasTried(change) && (!writes(change) || change.action === 'delete');
+    if (!happened) return withWork(resource, { kind: 'unchanged' });
+    const stage = stageOf(before, change.address.text) ?? REST;
+    return withApplied(withWork(resource, { kind: 'done', change }), change, countsOf(change), stage);
+  });
 }
 
 /** A failed update still writes its values to state, so what a refresh does not read back looks applied. */
-function confirmUpdate({ failedUpdates, recorder, retries }: Session, address: string, now?: Change): void {
-  const failed = failedUpdates.get(address);
-  failedUpdates.delete(address);
-  if (!failed || (now && now.action !== 'update')) return;
-  const { change, judged } = failed;
-  const unsent = now ? unsentSecrets(change, now) : [];
-  if (now && unsent.length === 0) return;
+function confirmUpdate(before: RunState, address: string, now?: Change): RunState {
+  const { failedUpdate } = at(before, address);
+  if (!failedUpdate) return before;
+  const state = updateEach(before, [{ address }], (it) => ({ ...it, failedUpdate: undefined }));
+  const { change, attempt } = failedUpdate;
+  const unsent = now?.action === 'update' ? unsentSecrets(change, now) : [];
+  if (now && unsent.length === 0) return state;
 
   const what = now ? `The update of ${unsent.join(', ')} on ${address}` : `The update of ${address}`;
   const text = `${what} is unconfirmed: it was never seen to succeed, yet the refreshed plan no longer shows it.`;
-  if (judged.every(({ verdict }) => verdict.writeAccepted && verdict.connectionLost)) {
-    recorder.note('warning', `${text} Azure had accepted it, and only the connection was lost.`);
-    return;
+  if (attempt.errors.every(({ verdict }) => verdict.writeAccepted && verdict.connectionLost)) {
+    return withNote(state, 'warning', `${text} Azure had accepted it, and only the connection was lost.`);
   }
-  retries.giveUp(address, judged, {
-    gaveUp: 'the update is unconfirmed',
-    advice: `${text} Check the resource in Azure. To send a value that Azure does not read back, change it and apply again.`,
-  });
+  const advice = `${text} Check the resource in Azure. To send a value that Azure does not read back, change it and apply again.`;
+  return giveUp(state, [{ address, attempt, gaveUp: 'the update is unconfirmed', advice }]);
 }

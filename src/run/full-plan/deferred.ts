@@ -1,80 +1,69 @@
-// Gathers from the survey's errors and the `.tf` files what the pure decisions about deferral need.
+// Gathers, from a plan's errors and the `.tf` files, what the decisions about deferred blocks need.
 import { defer } from '../../schedule/deferral/deferral.js';
-import { findHazards, findTriggered, type Hazard, type Triggered } from '../../schedule/deferral/hazards.js';
-import { blockMatcher, anyOf } from '../../schedule/stages/match.js';
-import type { Address } from '../../terraform/address.js';
+import { anyOf, blockMatcher } from '../../schedule/stages/match.js';
+import { blockOf } from '../../schedule/work.js';
 import { UserError, type Diagnostic } from '../../terraform/diagnostic.js';
 import { reach } from '../../terraform/graph.js';
+import { bodiesIn, expression, type Body } from '../../terraform/hcl.js';
 import type { Plan } from '../../terraform/plan.js';
 import { referencesOf } from '../../terraform/references.js';
-import { bodiesIn, expression } from '../../terraform/hcl.js';
+import type { Source } from '../../terraform/source.js';
+import type { Tools } from '../project/tools.js';
+import { sortChanges } from '../state/perpetual-diffs.js';
+import { openGates, type RunState } from '../state/run-state.js';
 import { locateErrors } from './locate-errors.js';
-import type { Session } from '../session.js';
+import { existingAmong } from './risks.js';
 
 export async function findDeferred(
-  session: Session,
+  tools: Pick<Tools, 'project' | 'recorder'>,
+  state: RunState,
   plan: Plan,
   diagnostics: Diagnostic[],
 ): Promise<{ deferred: Map<string, string>; real: Diagnostic[] }> {
-  const { graph, ledger, manifest, membership, request } = session;
-  const errors = await locateErrors(session, plan, diagnostics);
-  const { expected, fresh } = ledger.sort(plan.changes, graph);
-  const isTargeted = anyOf(request.targets.map(blockMatcher));
-  const scope = reach(
-    [...graph.blocks.values()].filter(isTargeted).map(({ block }) => block),
-    graph.parents,
-  );
-  const usesDatabricks = [...graph.blocks.values()].some(({ type }) => type.startsWith('databricks_'));
-  const scoped = usesDatabricks ? [...(await resources(session, /\bprovider_config\b/))] : [];
-  const pendingBelow = graph.below(plan.changes.map(({ address }) => address.block));
+  const { source } = tools.project;
+  const { manifest, request } = state;
+  const { graph, membership } = state.layout;
+  const errors = await locateErrors(tools, state, plan, diagnostics);
+  const { expected, unexpected } = sortChanges(state, plan.changes);
+  const blocks = [...graph.blocks.values()];
+  const targeted = blocks.filter(anyOf(request.targets.map(blockMatcher))).map(({ block }) => block);
+  const scope = reach(targeted, graph.parents);
+  const usesDatabricks = blocks.some(({ type }) => type.startsWith('databricks_'));
+  const scoped = usesDatabricks ? await resources(source, /\bprovider_config\b/) : [];
+  const pendingBelow = graph.below(plan.changes.map(blockOf));
   const references = graph.providers
     .filter(({ node }) => pendingBelow.has(node))
-    // Source that the parser cannot read only makes the deferral coarser.
-    .map(
-      async (it) => [it.node, await referencesOf(session.project.source, it).catch(() => undefined)] as const,
-    );
-  const { blocks, real } = defer({
+    // Where the parser cannot read a file, more is deferred than need be, and nothing worse.
+    .map(async (it) => [it.node, await referencesOf(source, it).catch(() => undefined)] as const);
+  const { blocks: deferred, real } = defer({
     plan,
     references: new Map(await Promise.all(references)),
-    changes: [...expected, ...fresh],
+    changes: [...expected, ...unexpected],
     errors: [...errors.keys()],
     graph,
     manifest,
     membership,
-    opened: ledger.opened,
+    opened: openGates(state),
     workspaceScoped: scoped
       .filter(([, body]) => namesWorkspace(body.provider_config))
       .map(([block]) => block),
     inScope: (node) => request.targets.length === 0 || scope.has(node),
   });
-  return { deferred: blocks, real: [...errors].filter(([error]) => real.has(error)).map(([, it]) => it) };
+  return { deferred, real: [...errors].filter(([error]) => real.has(error)).map(([, it]) => it) };
 }
 
-/** What would go wrong for the deferred instances that exist, if the pending changes went ahead without them. */
-export async function findRisks(
-  session: Session,
+/** Each block's `replace_triggered_by`, which no plan can evaluate for a deferred instance. */
+export async function triggerReferences(
+  source: Source,
+  deferred: ReadonlyMap<string, string>,
   plan: Plan,
-): Promise<{ hazards: Hazard[]; triggered: Triggered[] }> {
-  const { ledger, graph, request } = session;
-  // A refresh against the wrong server finds everything gone, and then lists it only as drift.
-  const known = new Map(
-    [...plan.state.map(({ address }) => address), ...plan.drifted].map((it) => [it.text, it]),
-  );
-  // What is to be forgotten needs neither its provider nor its parent.
-  for (const { action, address } of plan.changes) if (action === 'forget') known.delete(address.text);
-  const existing: Address[] = [...known.values()].filter((it) => it.managed && ledger.deferred.has(it.block));
-  if (existing.length === 0) return { hazards: [], triggered: [] };
-  const changes = [...ledger.pending.values()];
-  const references = [...(await resources(session, /\breplace_triggered_by\b/))].map(([block, body]) => {
+): Promise<Map<string, string[]>> {
+  if (deferred.size === 0 || existingAmong(deferred, plan).length === 0) return new Map();
+  const references = (await resources(source, /\breplace_triggered_by\b/)).map(([block, body]) => {
     const written = bodiesIn(body.lifecycle).flatMap((it) => it.replace_triggered_by);
     return [block, written.flatMap((it) => expression(it) ?? [])] as const;
   });
-  return {
-    hazards: findHazards(changes, existing, [graph, ledger.stateGraph]).filter(
-      ({ destroyed }) => !request.replaces.includes(destroyed.address.text),
-    ),
-    triggered: findTriggered(changes, existing, new Map(references)),
-  };
+  return new Map(references);
 }
 
 function namesWorkspace(providerConfig: unknown): boolean {
@@ -83,12 +72,9 @@ function namesWorkspace(providerConfig: unknown): boolean {
   return written.some((value) => typeof value === 'string' && value.includes('${'));
 }
 
-async function resources(
-  { project }: Session,
-  mention: RegExp,
-): Promise<Map<string, Record<string, unknown>>> {
+async function resources(source: Source, mention: RegExp): Promise<[string, Body][]> {
   try {
-    return await project.source.resources(mention);
+    return [...(await source.resources(mention))];
   } catch (error) {
     throw new UserError('Cannot read the configuration of the deferred blocks', String(error));
   }

@@ -1,6 +1,6 @@
 import { classify } from '../../classify/classify.js';
 import type { Verdict } from '../../classify/types.js';
-import type { SurveyError } from '../../schedule/deferral/deferral.js';
+import type { PlanError } from '../../schedule/deferral/deferral.js';
 import { parseAddress, withoutKeys } from '../../terraform/address.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import {
@@ -10,7 +10,14 @@ import {
   nodesInContext,
 } from '../../terraform/known-diagnostics.js';
 import type { Plan } from '../../terraform/plan.js';
-import type { Session } from '../session.js';
+import type { Tools } from '../project/tools.js';
+import { at, type RunState } from '../state/run-state.js';
+
+/** A service that is busy or failing is asked again this often, before its error may defer a block. */
+const TRIES_BEFORE_DEFERRING = 2;
+
+export const isOfOrdering = (error: Diagnostic): boolean =>
+  isUnknownExpansion(error) || classify(error).class === 'ordering';
 
 /** The blocks that an error without an address of its own may be about. */
 interface Suspects {
@@ -19,33 +26,36 @@ interface Suspects {
   stranded: string[];
 }
 
-/** Places each error of a survey in the graph. */
+/** Places each error of a full plan in the graph. */
 export async function locateErrors(
-  session: Session,
+  tools: Pick<Tools, 'project' | 'recorder'>,
+  state: RunState,
   plan: Plan,
   diagnostics: Diagnostic[],
-): Promise<Map<SurveyError, Diagnostic>> {
+): Promise<Map<PlanError, Diagnostic>> {
   if (diagnostics.length === 0) return new Map();
   const planned = [...plan.unchanged, ...plan.changes.map(({ address }) => address)];
   const [instances, blocks] = [
     new Set(planned.map(({ text }) => text)),
     new Set(planned.map(({ block }) => block)),
   ];
-  const imports = await session.project.source.importTargets().catch(() => []);
+  const imports = await tools.project.source.importTargets().catch(() => []);
   const suspects = {
     imports: imports.filter((block) => !blocks.has(block)),
     stranded: plan.state.flatMap(({ address: it }) =>
       it.managed && !instances.has(it.text) ? it.block : [],
     ),
   };
-  return new Map(diagnostics.map((it) => [locate(session, it, suspects), it]));
+  return new Map(diagnostics.map((it) => [locate(tools, state, it, suspects), it]));
 }
 
 function locate(
-  { graph, workdir, recorder }: Session,
+  { project: { workdir }, recorder }: Pick<Tools, 'project' | 'recorder'>,
+  state: RunState,
   diagnostic: Diagnostic,
   { imports, stranded }: Suspects,
-): SurveyError {
+): PlanError {
+  const { graph } = state.layout;
   const { address = '', range } = diagnostic;
   const verdict = classify(recorder.secrets.maskAll(diagnostic));
   const { cause } = verdict;
@@ -54,7 +64,9 @@ function locate(
   const node = parseAddress(address) ? withoutKeys(address) : address;
   if (graph.has(node)) {
     const isOwnFault = graph.blocks.get(node)?.managed && refusesValue(diagnostic, verdict);
-    return { nodes: [node], kind: isOwnFault ? 'other' : 'provider', cause };
+    const isBusy = ['server', 'throttling', 'contention'].includes(verdict.class);
+    const isRetried = isBusy && at(state, address).attempts.length < TRIES_BEFORE_DEFERRING;
+    return { nodes: [node], kind: isOwnFault || isRetried ? 'other' : 'provider', cause };
   }
   const [kind, label] = headerOf(diagnostic);
   const isUnknown = isUnknownExpansion(diagnostic);

@@ -2,41 +2,48 @@ import { formatDuration } from '../../manifest/duration.js';
 import type { Gate, Stage } from '../../manifest/types.js';
 import { gateTemplates } from '../../schedule/stages/check.js';
 import { UserError } from '../../terraform/diagnostic.js';
+import type { Outcome } from '../action.js';
 import { learnNewSecrets } from '../project/commands.js';
-import { failureOf } from '../summary/build.js';
+import type { Tools } from '../project/tools.js';
+import { isDone } from '../state/resource.js';
+import type { RunState } from '../state/run-state.js';
+import { ownFailure } from '../summary/failure.js';
 import { fillTemplate } from './values.js';
 import { probeCommand, probeHttp } from './probe.js';
-import type { Session } from '../session.js';
 import { gateText } from '../summary/plan-view.js';
 
-/** Waits at each stage's gates. One that stays shut fails its stage, and no other. */
-export async function passGates(session: Session, stages: Stage[]): Promise<void> {
-  const { ledger, recorder } = session;
-  await learnNewSecrets(
-    session,
-    [...ledger.done.keys()].flatMap((address) => ledger.approved.get(address) ?? []),
-  );
-  for (const { name, gates } of stages) {
-    try {
-      for (const gate of gates) await waitAt(session, name, gate);
-      ledger.opened.add(name);
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      ledger.failedGates.add(name);
-      recorder.failures.push({ ...failureOf(error), stage: name, rule: 'gate' });
-      return;
-    }
+/** A gate that stays shut fails its stage, and no other. */
+export async function waitAtGates(
+  tools: Tools,
+  state: RunState,
+  { name: stage, gates }: Stage,
+): Promise<Outcome> {
+  // A gate's command may be what lets another run in.
+  await tools.stateWatch.settle();
+  const applied = [...state.resources.values()].flatMap((it) => (isDone(it) && it.approved) || []);
+  await learnNewSecrets(tools, state.request, applied, state.hasRead);
+  try {
+    for (const gate of gates) await waitAt(tools, state, stage, gate);
+    return { kind: 'gates-tried', stage };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return {
+      kind: 'gates-tried',
+      stage,
+      failure: { ...ownFailure(error.message, error.detail), stage, rule: 'gate' },
+    };
   }
 }
 
-async function waitAt(session: Session, stage: string, gate: Gate): Promise<void> {
-  const { clock, signal, recorder, request, workdir } = session;
+async function waitAt(tools: Tools, state: RunState, stage: string, gate: Gate): Promise<void> {
+  const { clock, signal, recorder, project } = tools;
+  const { request } = state;
   const words: string[] = [];
-  for (const template of gateTemplates(gate)) words.push(await fillTemplate(session, template));
+  for (const template of gateTemplates(gate)) words.push(await fillTemplate(tools, state, template));
   const probe = (ms: number) =>
     gate.kind === 'http'
       ? probeHttp(words.join(''), ms, signal)
-      : probeCommand(words, { cwd: workdir.dir, env: request.env }, ms, signal);
+      : probeCommand(words, { cwd: project.workdir.dir, env: request.env }, ms, signal);
   const label = gateText(gate);
   const tell = (phase: 'start' | 'probe' | 'open' | 'failed', detail: string) =>
     recorder.emit({ type: 'gate', phase, stage, gate: label, detail });

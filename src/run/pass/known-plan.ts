@@ -1,18 +1,19 @@
 import { PlanFile } from '../../terraform/plan-file.js';
 import { makesSecret, type Plan } from '../../terraform/plan.js';
-import type { Session } from '../session.js';
+import { isDone } from '../state/resource.js';
+import { at, type RunState } from '../state/run-state.js';
 
 /**
- * Reading a plan starts every provider again. For a plan made without a refresh, that is spared where each of
- * its changes is the latest survey's, byte for byte.
+ * Reading a plan takes one more Terraform process. For a plan made without a refresh, that is spared where each of
+ * its changes is the same as in the latest full plan, byte for byte.
  */
-export function knownPlan({ latestSurvey, ledger }: Session, file: string): Plan | undefined {
+export function knownPlan(state: Pick<RunState, 'fullPlan' | 'resources'>, file: string): Plan | undefined {
   const encoded = PlanFile.open(file)?.encodedChanges();
-  if (!latestSurvey || !encoded) return undefined;
-  const { plan } = latestSurvey;
-  const known = PlanFile.open(latestSurvey.file)?.encodedChanges();
+  if (!state.fullPlan || !encoded) return undefined;
+  const { plan } = state.fullPlan;
+  const known = PlanFile.open(state.fullPlan.file)?.encodedChanges();
   if ([...encoded].some(([address, bytes]) => known?.get(address) !== bytes)) return undefined;
-  const done = plan.changes.filter(({ address: { text } }) => ledger.done.has(text) && !encoded.has(text));
+  const done = plan.changes.filter(({ address: { text } }) => isDone(at(state, text)) && !encoded.has(text));
   // Only reading it tells the secrets that earlier passes have made.
   if (done.some(makesSecret)) return undefined;
   return {

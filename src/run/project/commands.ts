@@ -2,19 +2,27 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Relayed } from '../../relay/job.js';
 import type { Job } from '../../relay/types.js';
 import { REST } from '../../schedule/work.js';
 import type { Mode } from '../../terraform/argv.js';
 import type { PlanOutcome } from '../../terraform/client.js';
-import type { Diagnostic } from '../../terraform/diagnostic.js';
+import { UserError, type Diagnostic } from '../../terraform/diagnostic.js';
 import { withImports, type Import } from '../../terraform/import-file.js';
-import { isFailedCondition, isUndecidedCheck } from '../../terraform/known-diagnostics.js';
+import { isFailedCondition, isNotApplyable, isUndecidedCheck } from '../../terraform/known-diagnostics.js';
+import { PlanFile } from '../../terraform/plan-file.js';
 import { makesSecret, type Change, type Plan } from '../../terraform/plan.js';
 import type { Message, Outcome } from '../../terraform/stream.js';
 import { supports } from '../../terraform/version.js';
+import type { ApplyLog } from '../pass/apply-log.js';
 import { listenerFor } from '../relay/listener.js';
-import { flagValue } from '../request.js';
-import type { Session } from '../session.js';
+import { answerFailedCall } from '../relay/retries-in-place.js';
+import { flagValue, type Request } from '../request.js';
+import { stageOf } from '../state/pending.js';
+import type { ReadyPlan, RunState } from '../state/run-state.js';
+import { plannedChangeTeller, stepTeller, tellVersion } from '../summary/tell.js';
+import type { Project } from './open.js';
+import type { Tools } from './tools.js';
 import { declarations } from './variables.js';
 
 export interface PlanCall {
@@ -28,59 +36,73 @@ export interface PlanCall {
   imports?: Import[];
 }
 
-// Remote runs refuse any but the default, and do so before they plan. Nothing else tells them from local ones.
+// Remote runs refuse any -parallelism but the default, before they plan. Nothing else tells them from local ones.
 const NOT_THE_DEFAULT = 9;
 const WAITING = 'Interrupted. Waiting for Terraform to stop and save its state.';
 
-function commonFlags({ request: { sharedFlags, lockTimeout } }: Session): string[] {
+function commonFlags({ sharedFlags, lockTimeout }: Request): string[] {
   return lockTimeout === undefined ? sharedFlags : [...sharedFlags, `-lock-timeout=${lockTimeout}`];
 }
 
-function attach(session: Session, job?: Job) {
-  const { recorder, relay, retries } = session;
-  const stageOf = (address: string) => session.stageOf(address);
-  return relay.attach(
-    listenerFor(recorder, stageOf, (call, signal) => retries.inPlace(call, !job, signal)),
-    job,
+/** How a command reaches its providers through the relay. Only an apply has a job and a log. */
+function attach(tools: Tools, state: RunState, job?: Job, log?: ApplyLog) {
+  const listener = listenerFor(
+    tools.recorder,
+    (address) => stageOf(state, address),
+    (call, signal) => answerFailedCall(tools, state, log?.steps, call, signal),
   );
+  return tools.relay.attach(listener, job);
 }
 
+/** Gives a file, or errors, or both. Every plan after the first is made from what the run started with. */
 export async function plan(
-  session: Session,
-  { label, refresh, mode = session.request.mode, targets, replaces = [], imports = [] }: PlanCall,
-  onMessage: (message: Message) => void = () => undefined,
+  tools: Tools,
+  state: RunState,
+  call: PlanCall,
+  onMessage?: (message: Message) => void,
 ): Promise<PlanOutcome> {
-  const { request, project, recorder, workdir, parallelism } = session;
-  const needsProbe = (parallelism ?? 10) === 10 && workdir.mayRunRemotely();
+  const { project, recorder, signal, stateWatch } = tools;
+  const { binding, workdir, terraform, tool } = project;
+  const { request, parallelism } = state;
+  const { label, mode = request.mode, targets = request.targets, replaces = [], imports = [] } = call;
   const options = {
     mode,
-    targets: targets ?? request.targets,
+    targets,
     replaces: mode === 'normal' ? replaces : [],
-    refresh: refresh || mode === 'refresh-only',
-    parallelism: needsProbe ? NOT_THE_DEFAULT : parallelism,
+    refresh: call.refresh || mode === 'refresh-only',
+    parallelism: (parallelism ?? 10) === 10 && workdir.mayRunRemotely() ? NOT_THE_DEFAULT : parallelism,
   };
   const flags = [
-    ...commonFlags(session),
+    ...commonFlags(request),
     ...(request.planFile ? [] : request.otherFlags),
     ...project.variables.flags(),
   ];
   const run = (more: string[]) =>
-    project.terraform.plan(
+    terraform.plan(
       { ...options, flags: [...flags, ...more] },
       (message) => {
-        tellVersion(session, message);
-        onMessage(message);
+        tellVersion(recorder, message);
+        onMessage?.(message);
       },
-      attach(session),
+      attach(tools, state),
     );
+
+  if (state.fullPlan) binding.refuseIfChanged();
+  const { TF_WORKSPACE: pinned } = binding.env();
   recorder.emit({ type: 'activity', text: label });
   const outcome = await recorder.timed(
     'workingMs',
     [{ kind: 'plan', label, stage: recorder.active[0] }],
-    () => withImports(workdir.dir, imports, supports(project.tool, 'importForEach'), run),
+    () => withImports(workdir.dir, imports, supports(tool, 'importForEach'), run),
     ({ errors }) => errors.length === 0,
   );
-  session.signal.throwIfAborted();
+  signal.throwIfAborted();
+  if (state.fullPlan) binding.refuseIfChanged();
+  // Another workspace was selected just now, perhaps before Terraform had looked.
+  if (binding.env().TF_WORKSPACE !== pinned) return plan(tools, state, call, onMessage);
+  if (outcome.file !== undefined) await stateWatch.compareWith(outcome.file);
+  else if (outcome.errors.length === 0) throw new UserError(`${tool.name} wrote no plan`, outcome.stderr);
+
   // An apply decides its checks. In a refresh of azstage's own, a failed condition is premature or an error.
   const isMoot = (it: Diagnostic) =>
     (request.command === 'apply' && isUndecidedCheck(it)) || (mode !== request.mode && isFailedCondition(it));
@@ -89,90 +111,81 @@ export async function plan(
 }
 
 /** Reads a plan file, and learns its secrets before anything about it is said. */
-export async function inspect({ project, recorder, ledger }: Session, file: string): Promise<Plan> {
+export async function inspect(
+  { project, recorder }: Pick<Tools, 'project' | 'recorder'>,
+  file: string,
+): Promise<Plan> {
   const parsed = await recorder.timed('workingMs', [], () => project.terraform.showPlan(file));
   recorder.secrets.add(parsed.secrets);
-  for (const address of parsed.drifted) ledger.drifted.set(address.text, address);
   return parsed;
 }
 
 /** An error or a gate can quote a secret that these changes made or an apply read, which only state knows. */
 export async function learnNewSecrets(
-  { project, recorder, ledger, request }: Session,
+  { project, recorder }: Pick<Tools, 'project' | 'recorder'>,
+  request: Request,
   applied: Change[],
+  hasRead: boolean,
 ): Promise<void> {
-  if (!ledger.hasRead && !applied.some(makesSecret)) return;
+  if (!hasRead && !applied.some(makesSecret)) return;
   const file = flagValue(request, 'state-out') ?? flagValue(request, 'state');
   // With the state out of reach there is nothing more to learn, and errors must still be told.
   recorder.secrets.add(await project.terraform.stateSecrets(file).catch(() => []));
 }
 
 export async function apply(
-  session: Session,
-  file: string,
-  parallelism: number | undefined,
-  onMessage: (message: Message) => void = () => undefined,
-  job?: Job,
+  tools: Tools,
+  state: RunState,
+  ready: ReadyPlan,
+  { job, parallelism }: Relayed,
+  log: ApplyLog,
 ): Promise<Outcome> {
-  const { request, project, recorder, ledger, workdir } = session;
+  const { project, recorder, clock, signal, stateWatch } = tools;
+  const { request } = state;
   const flags = [
-    ...commonFlags(session),
+    ...commonFlags(request),
     ...request.applyFlags,
     // A later pass would overwrite the backup with a state from the middle of the run.
-    ...(ledger.hasApplied && workdir.backend().type === 'local' ? ['-backup=-'] : []),
+    ...(state.hasApplied && project.workdir.backend().type === 'local' ? ['-backup=-'] : []),
     ...(request.planFile ? request.otherFlags : []),
-    ...((await wantsVariables(session)) ? project.variables.flags() : []),
+    ...((await wantsVariables(project)) ? project.variables.flags() : []),
   ];
-  const announce = announcer(session);
+  const tellPlanned = plannedChangeTeller(recorder);
+  const tellStep = stepTeller(recorder, (address) => stageOf(state, address) ?? recorder.active[0] ?? REST);
+  const onMessage = (message: Message) => {
+    log.see(message, clock.now());
+    tellVersion(recorder, message);
+    tellPlanned(message);
+    tellStep(message);
+  };
+  const run = (file: string) =>
+    recorder.timed('workingMs', [], () =>
+      project.terraform.apply(file, { parallelism, flags }, onMessage, attach(tools, state, job, log)),
+    );
   const acknowledge = () => recorder.emit({ type: 'note', note: { level: 'info', text: WAITING } });
-  session.signal.addEventListener('abort', acknowledge);
-  const outcome = await recorder.timed('workingMs', [], () =>
-    project.terraform.apply(
-      file,
-      { parallelism, flags },
-      (message) => {
-        tellVersion(session, message);
-        announce(message);
-        ledger.hasApplied ||= message.type === 'apply_complete';
-        recorder.hook(message, (address) => session.stageOf(address) ?? REST);
-        onMessage(message);
-      },
-      attach(session, job),
-    ),
-  );
-  session.signal.removeEventListener('abort', acknowledge);
+  signal.addEventListener('abort', acknowledge);
+  stateWatch.forget();
+  let outcome = await run(ready.file);
+  // Recent versions overlook a move, and an output that goes or is unknown, and refuse such a plan as an empty one.
+  const isOwnRefresh = ready.kind === 'moves' || ready.kind === 'outputs';
+  const zip = isOwnRefresh && outcome.errors.some(isNotApplyable) && PlanFile.open(ready.file);
+  if (zip) outcome = await run(project.scratch.write('plan', zip.markedApplyable()));
+  signal.removeEventListener('abort', acknowledge);
+
   recorder.hold(outcome);
-  if (outcome.stateDump) rescueState(session, outcome.stateDump);
-  ledger.hasApplied ||= outcome.errors.length === 0;
+  if (outcome.stateDump) rescueState(tools, outcome.stateDump);
   if (outcome.errors.length === 0) recorder.outputs = outcome.outputs;
   return outcome;
 }
 
-/** Passes on one stream's `planned_change` messages, but none for an address that an earlier stream told of. */
-export function announcer({ recorder }: Session): (message: Message) => void {
-  const own = new Set<string>();
-  return (message) => {
-    const address = message.type === 'planned_change' ? message.change?.resource.addr : undefined;
-    if (address === undefined || !(own.has(address) || recorder.once('planned', address))) return;
-    own.add(address);
-    recorder.emit({ type: 'message', message });
-  };
-}
-
-function tellVersion({ recorder }: Session, message: Message): void {
-  if (message.type === 'version' && recorder.once('version')) recorder.emit({ type: 'message', message });
-}
-
 /** Terraform needs ephemeral variables again at apply, OpenTofu all of them, and old versions refuse any. */
-async function wantsVariables({ project: { tool, source } }: Session): Promise<boolean> {
+async function wantsVariables({ tool, source }: Project): Promise<boolean> {
   if (!supports(tool, 'variablesAtApply')) return false;
-  return (
-    tool.name === 'OpenTofu' || [...(await declarations(source)).values()].some(({ ephemeral }) => ephemeral)
-  );
+  return tool.name === 'OpenTofu' || [...(await declarations(source)).values()].some((it) => it.ephemeral);
 }
 
 /** The dump is the only copy of the state, and full of secrets: it must be neither dropped nor logged. */
-function rescueState({ recorder }: Session, state: unknown): void {
+function rescueState({ recorder }: Pick<Tools, 'recorder'>, state: unknown): void {
   const file = join(mkdtempSync(join(tmpdir(), 'azstage-state-')), 'errored.tfstate');
   writeFileSync(file, JSON.stringify(state), { mode: 0o600 });
   recorder.note(

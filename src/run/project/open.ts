@@ -15,6 +15,7 @@ import { Source } from '../../terraform/source.js';
 import type { Tool } from '../../terraform/version.js';
 import { Workdir } from '../../terraform/workdir.js';
 import type { VariableArgument } from '../request.js';
+import { Binding } from './binding.js';
 import { Variables } from './variables.js';
 
 export interface Project {
@@ -24,7 +25,11 @@ export interface Project {
   tool: Tool;
   source: Source;
   variables: Variables;
+  binding: Binding;
 }
+
+/** Tests put a scripted Terraform in its place. */
+export type StartTerraform = (...given: ConstructorParameters<typeof Terraform>) => Terraform;
 
 export interface Checked {
   graph: Dependencies;
@@ -36,19 +41,22 @@ export async function openProject(
   launch: Launch & { variables: VariableArgument[] },
   scratch: Scratch,
   signal: AbortSignal,
+  startTerraform: StartTerraform = (...given) => new Terraform(...given),
 ): Promise<Project> {
   const workdir = new Workdir(launch);
   workdir.assertExists();
   const variables = new Variables(launch.variables, workdir, scratch);
-  const terraform = new Terraform(launch, scratch, signal, variables.flags);
-  const tool = await terraform.version();
   removeStrayImports(workdir.dir);
+  const binding = new Binding(workdir, variables);
+  const terraform = startTerraform(launch, scratch, signal, variables.flags, binding.env);
+  const tool = await terraform.version();
   return {
     workdir,
     scratch,
     terraform,
     tool,
     variables,
+    binding,
     source: new Source(workdir, tool.name === 'OpenTofu'),
   };
 }
@@ -108,7 +116,7 @@ export function refuseIfUninitialised(errors: Diagnostic[], { workdir, tool }: P
   if (!error) return;
   throw new UserError(
     `${workdir.dir} is not initialised`,
-    `Run "azstage init" there first. ${tool.name} says: ${error.summary}`,
+    `Run "azstage init" there first. ${tool.name} says: ${error.summary}\n\n${error.detail}`.trimEnd(),
   );
 }
 

@@ -1,7 +1,6 @@
 import type { Manifest } from '../../manifest/types.js';
 import { inferStages, type Inferred } from '../../schedule/stages/infer.js';
 import { Membership } from '../../schedule/stages/membership.js';
-import { REST } from '../../schedule/work.js';
 import type { Launch } from '../../terraform/client.js';
 import type { Dependencies } from '../../terraform/graph.js';
 import { Scratch } from '../../terraform/scratch.js';
@@ -25,7 +24,7 @@ export async function outline(request: OutlineRequest, signal: AbortSignal): Pro
     const project = await openProject(request, scratch, signal);
     const manifest = await readManifest(project, request.manifestFile);
     const { graph, providers } = await checkAgainst(project, manifest, { readProviders: true });
-    const inferred = inferStages(graph, new Set([REST, ...manifest.stages.map(({ name }) => name)]));
+    const inferred = inferStages(graph, manifest);
     return { manifest, graph, providers, inferred, membership: new Membership(manifest, providers) };
   } finally {
     scratch.remove();

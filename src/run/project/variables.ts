@@ -37,6 +37,14 @@ export class Variables {
     );
   }
 
+  /** Every file that values come from. */
+  files(): string[] {
+    return [
+      ...this.autoLoaded(),
+      ...this.#given.filter(({ flag }) => flag === 'var-file').map(({ value }) => value),
+    ];
+  }
+
   /** Makes a saved plan's values win over all others. Ephemeral ones are not in a plan, and stay the caller's. */
   pin(values: Record<string, unknown>, declared: Map<string, VariableDeclaration>): void {
     const pinned = new Map(Object.entries(values).filter(([name]) => !declared.get(name)?.ephemeral));
@@ -69,9 +77,8 @@ export class Variables {
       const values = await parseHcl(file, text).catch(() => ({}));
       return (name: string) => literalsIn(memberOf(values, name), text);
     };
-    const named = this.#given.filter(({ flag }) => flag === 'var-file').map(({ value }) => value);
     const files = await Promise.all(
-      [...this.autoLoaded(), ...named].map((name) => parse(name, readIfThere(this.workdir.path(name)))),
+      this.files().map((name) => parse(name, readIfThere(this.workdir.path(name)))),
     );
     const secrets: unknown[] = [];
     for (const [name, declaration] of declared) {

@@ -1,74 +1,76 @@
-import { REPLACEABLE_LEFTOVERS, whyNotRecoverable, whyNotReplaceable } from './recoverable.js';
-
+// A failed create can leave its object in Azure but not in state, so that its retry says "already exists".
+import { groupBy } from '../../schedule/work.js';
 import { importBlock } from '../../terraform/import-file.js';
 import type { Change, Plan } from '../../terraform/plan.js';
-import type { Judged } from './retries.js';
-import type { Session } from '../session.js';
+import type { GiveUp, Moment } from '../action.js';
+import type { Attempt } from '../state/resource.js';
+import { at, updateEach, withNote, type Resources, type RunState } from '../state/run-state.js';
+import { giveUp, retryOrFail } from './attempts.js';
+import { REPLACEABLE_LEFTOVERS, whyNotRecoverable, whyNotReplaceable } from './recoverable.js';
 
-/** Remembers whether a failed create may have left an object of this run's making in Azure. */
-export function noteFailedCreate({ ledger }: Session, change: Change, judged: Judged[]): void {
-  const { text } = change.address;
-  const neverWrote = ({ diagnostic: { summary, detail } }: Judged) =>
-    /checking for (the )?presence of/i.test(`${summary} ${detail}`);
-  if (judged.some(({ verdict }) => verdict.writeAccepted)) ledger.accepted.set(text, change);
-  // An attempt that got past the existence check found nothing there, so what comes later is not from before.
-  else if (!judged.every(neverWrote)) ledger.accepted.delete(text);
-}
-
-/** Deals with "already exists": queues the recovery of our own leftover, and gives up on anything else. */
-export function handleExisting(session: Session, change: Change, judged: Judged[]): void {
-  const { ledger, manifest, recorder, retries } = session;
-  const { text: address } = change.address;
-  const id = judged.length === 1 ? judged[0]?.verdict.existingId : undefined;
-  if (id === undefined) return retries.fail(address, judged);
-  const accepted = ledger.accepted.get(address);
-  const replaceable = manifest.replaceLeftovers ?? REPLACEABLE_LEFTOVERS;
-  const obstacle =
-    change.action === 'create'
-      ? whyNotRecoverable({ change, id, accepted, replaceable })
-      : 'it is in the way of a replacement';
-  ledger.accepted.delete(address);
-  if (obstacle !== undefined) return leaveAlone(session, address, id, judged, obstacle);
-  ledger.leftovers.set(address, id);
-  session.recovering.set(address, judged);
-  recorder.blame(address, 'the failed attempt left it behind in Azure');
-  recorder.note(
-    'info',
-    `${address}: the failed attempt left it behind in Azure, so it is to be imported and replaced.`,
-  );
-}
-
-/** False if a recovery's plan is not one to apply; that leftover is then given up. */
-export function checkRecoveries(session: Session, plan: Plan): boolean {
-  const { ledger } = session;
-  let sound = true;
-  for (const change of plan.changes) {
-    const { text: address } = change.address;
-    const id = ledger.leftovers.get(address);
-    if (id === undefined || change.action === 'create') continue;
-    const rival = [...ledger.leftovers].find(
-      ([other, it]) => other !== address && it.toLowerCase() === id.toLowerCase(),
-    );
-    const obstacle = rival ? `${rival[0]} has the same id` : whyNotReplaceable(change, id, plan.state);
-    if (obstacle === undefined) continue;
-    ledger.leftovers.delete(address);
-    leaveAlone(session, address, id, session.recovering.get(address) ?? [], obstacle);
-    sound = false;
+/** After "already exists", this run's own leftover is to be imported and replaced. Anything else is given up. */
+export function recordExisting(
+  state: RunState,
+  attempts: Attempt[],
+  planned: ReadonlyMap<string, Change>,
+  moment: Moment,
+): RunState {
+  const replaceable = state.manifest.replaceLeftovers ?? REPLACEABLE_LEFTOVERS;
+  const [unnamed, foreign]: [Attempt[], GiveUp[]] = [[], []];
+  const own: { address: string; id: string; attempt: Attempt }[] = [];
+  for (const attempt of attempts) {
+    const { address, errors } = attempt;
+    const [change, id] = [
+      planned.get(address),
+      errors.length === 1 ? errors[0].verdict.existingId : undefined,
+    ];
+    if (!change || id === undefined) {
+      unnamed.push(attempt);
+      continue;
+    }
+    const obstacle =
+      change.action === 'create'
+        ? whyNotRecoverable({ change, id, accepted: at(state, address).acceptedCreate, replaceable })
+        : 'it is in the way of a replacement';
+    if (obstacle === undefined) own.push({ address, id, attempt });
+    else foreign.push(leaveAlone(id, attempt, obstacle));
   }
-  return sound;
+  const marked = updateEach(state, own, (resource, leftover) => ({
+    ...resource,
+    leftover,
+    acceptedCreate: undefined,
+  }));
+  const noted = own.reduce((next, { address }) => {
+    const text = `${address}: the failed attempt left it behind in Azure, so it is to be imported and replaced.`;
+    return withNote(next, 'info', text);
+  }, marked);
+  return giveUp(retryOrFail(noted, unnamed, moment), foreign);
 }
 
-function leaveAlone(session: Session, address: string, id: string, judged: Judged[], why: string): void {
-  const { retries, recorder } = session;
-  const masked =
-    recorder.secrets.mask(id) === id
-      ? ''
-      : ' Part of the id is sensitive: put its variable in place of the mask.';
-  retries.giveUp(address, judged, {
-    gaveUp: why,
+/** The leftovers that a plan must not be allowed to replace after all. */
+export function unsafeRecoveries(state: Resources, plan: Plan): GiveUp[] {
+  const leftovers = [...state.resources.values()].flatMap(({ leftover }) => leftover ?? []);
+  const byId = groupBy(leftovers, ({ id }) => id.toLowerCase());
+  return plan.changes.flatMap((change) => {
+    const { leftover } = at(state, change.address.text);
+    if (!leftover || change.action === 'create') return [];
+    const rival = byId.get(leftover.id.toLowerCase())?.find((other) => other !== leftover);
+    const obstacle = rival
+      ? `${rival.attempt.address} has the same id`
+      : whyNotReplaceable(change, leftover.id, plan.state);
+    return obstacle === undefined ? [] : leaveAlone(leftover.id, leftover.attempt, obstacle);
+  });
+}
+
+function leaveAlone(id: string, attempt: Attempt, gaveUp: string): GiveUp {
+  const { address } = attempt;
+  return {
+    address,
+    attempt,
+    gaveUp,
     advice:
       'If it is yours to manage, add this import block and run again. An object in the Failed state imports as if ' +
-      `it were healthy, so then also pass -replace='${address}'. Otherwise choose another name.${masked}`,
+      `it were healthy, so then also pass -replace='${address}'. Otherwise choose another name.`,
     snippet: importBlock({ address, id }),
-  });
+  };
 }

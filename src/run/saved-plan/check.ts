@@ -3,9 +3,10 @@ import { UserError } from '../../terraform/diagnostic.js';
 import type { PlanFile, PlanScope } from '../../terraform/plan-file.js';
 import { memberOf, textOf } from '../../terraform/values.js';
 import { configFilesIn, modulePath, readIfThere, type Workdir } from '../../terraform/workdir.js';
-import { currentState } from '../project/current-state.js';
+import type { Project } from '../project/open.js';
+import { currentState } from '../project/state-watch.js';
+import type { Request } from '../request.js';
 import type { Saved } from './format.js';
-import type { Session } from '../session.js';
 
 const LOCK_FILE = '.terraform.lock.hcl';
 /** The settings by which the backends say where a state is. */
@@ -16,13 +17,18 @@ const PLACE_IF_GIVEN = ['address', 'schema_name', 'organization'];
 const NEW_PLAN = 'Nothing was changed. Make a new plan, and apply that.';
 
 /** Later passes are planned from the working files and the current state, so both must be the plan's own. */
-export async function refuseIfOutdated(session: Session, zip: PlanFile, saved?: Saved): Promise<void> {
-  const { workdir, project } = session;
-  const { workspace = workdir.workspace(), backend } = zip.scope();
-  if (workspace !== workdir.workspace()) {
+export async function refuseIfOutdated(
+  project: Project,
+  request: Request,
+  zip: PlanFile,
+  saved?: Saved,
+): Promise<void> {
+  const { workdir, binding } = project;
+  const { workspace = binding.workspace, backend } = zip.scope();
+  if (workspace !== binding.workspace) {
     throw new UserError(
       'Saved plan is for another workspace',
-      `It was made for "${workspace}", and "${workdir.workspace()}" is selected. Nothing was changed.`,
+      `It was made for "${workspace}", and "${binding.workspace}" is selected. Nothing was changed.`,
     );
   }
 
@@ -40,8 +46,7 @@ export async function refuseIfOutdated(session: Session, zip: PlanFile, saved?: 
     const dir = relative(workdir.dir, installed.get(modulePath(key)) ?? workdir.path(plannedDir));
     if (key === '' && saved?.generated?.text) files.set(saved.generated.name, saved.generated.text);
     const present = configFilesIn(workdir.path(dir), project.tool.name === 'OpenTofu');
-    const differs = (name: string) =>
-      withoutMark(readIfThere(workdir.path(join(dir, name)))) !== files.get(name);
+    const differs = (name: string) => readIfThere(workdir.path(join(dir, name))) !== files.get(name);
     return [...new Set([...files.keys(), ...present])].filter(differs).map((name) => join(dir, name));
   });
   if (providersIn(zip.text(LOCK_FILE)) !== providersIn(readIfThere(workdir.path(LOCK_FILE))))
@@ -53,7 +58,7 @@ export async function refuseIfOutdated(session: Session, zip: PlanFile, saved?: 
     );
   }
 
-  const [planned, current] = [zip.state(), await currentState(session)];
+  const [planned, current] = [zip.state(), await currentState(project, request)];
   if (planned.lineage && current.lineage && planned.lineage !== current.lineage) {
     throw new UserError(
       'Saved plan does not match the given state',
@@ -85,11 +90,6 @@ async function otherPlace({ type, settings }: PlanScope['backend'], workdir: Wor
 
 function withoutCredentials(setting = ''): string {
   return setting.replace(/^(https?:\/\/)(?:[^/]*@)?([^?]*).*/, '$1$2');
-}
-
-/** Decoding a zip entry drops a byte-order mark. */
-function withoutMark(text?: string): string | undefined {
-  return text?.replace(/^\uFEFF/, '');
 }
 
 /** Hashes differ from one platform to the next, so only versions count. */

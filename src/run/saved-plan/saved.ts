@@ -4,12 +4,14 @@ import { NO_MANIFEST, type Manifest } from '../../manifest/types.js';
 import { UserError } from '../../terraform/diagnostic.js';
 import { PlanFile } from '../../terraform/plan-file.js';
 import { readIfThere } from '../../terraform/workdir.js';
-import { adopt } from '../full-plan/accept.js';
+import type { Outcome } from '../action.js';
+import { triggerReferences } from '../full-plan/deferred.js';
 import { inspect } from '../project/commands.js';
 import { flagValue, type Request } from '../request.js';
 import { refuseIfOutdated } from './check.js';
 import { decodeSaved, encodeSaved, ENTRY, type Saved } from './format.js';
-import type { Session } from '../session.js';
+import type { Tools } from '../project/tools.js';
+import type { RunState } from '../state/run-state.js';
 import { readManifest, type Project } from '../project/open.js';
 import { declarations } from '../project/variables.js';
 
@@ -23,16 +25,18 @@ export interface Opened {
   /** With the plan's own mode and targets. */
   request: Request;
   manifest: Manifest;
+  savedPlan: RunState['savedPlan'];
 }
 
-/** Writes the survey's plan file, with what a staged apply needs added to it. */
+/** Writes the full plan's file, with what a staged apply needs added to it. */
 export function savePlan(
-  { request, survey, ledger, manifest, workdir, recorder }: Session,
+  { project: { workdir }, recorder }: Pick<Tools, 'project' | 'recorder'>,
+  { request, fullPlan, deferred, manifest }: RunState,
   out: string,
 ): void {
-  if (!survey) throw new Error('There is no plan to save');
-  const zip = PlanFile.open(survey.file);
-  if (!zip && ledger.deferred.size > 0) {
+  if (!fullPlan) throw new Error('There is no plan to save');
+  const zip = PlanFile.open(fullPlan.file);
+  if (!zip && deferred.size > 0) {
     throw new UserError(
       'An encrypted plan cannot carry deferred blocks',
       'Apply without a plan file, or turn plan encryption off.',
@@ -53,7 +57,7 @@ export function savePlan(
             name: relative(workdir.dir, workdir.path(generated)),
             text: readIfThere(workdir.path(generated)),
           },
-    deferred: [...ledger.deferred].map(([block, reason]) => ({
+    deferred: [...deferred].map(([block, reason]) => ({
       block,
       reason: recorder.secrets.mask(reason),
     })),
@@ -61,7 +65,10 @@ export function savePlan(
     manifest: manifest.source && { file: basename(manifest.source.file), text: manifest.source.text },
   };
   try {
-    writeFileSync(workdir.path(out), zip?.withEntry(ENTRY, encodeSaved(saved)) ?? readFileSync(survey.file));
+    writeFileSync(
+      workdir.path(out),
+      zip?.withEntry(ENTRY, encodeSaved(saved)) ?? readFileSync(fullPlan.file),
+    );
   } catch (error) {
     throw new UserError('Failed to write plan file', (error as Error).message);
   }
@@ -98,6 +105,10 @@ export async function openPlan(request: Request, project: Project, given: string
       refresh: saved?.refresh ?? true,
       onePass,
     },
+    savedPlan: {
+      deferred: new Set(saved?.deferred.map(({ block }) => block)),
+      fromAzstage: saved !== undefined,
+    },
     manifest: await manifestFor(project, request, saved),
   };
 }
@@ -110,32 +121,40 @@ async function manifestFor(project: Project, request: Request, saved?: Saved): P
   return parseManifest(saved.manifest.text, saved.manifest.file);
 }
 
-/** Takes a saved plan as the run's survey, and as its approval. */
-export async function adoptPlan(
-  session: Session,
-  { file, zip, saved }: Opened,
-  given: string,
-): Promise<void> {
-  const { project, recorder } = session;
+/** Takes a saved plan as the run's first plan, and as its approval. */
+export async function readSavedPlan(tools: Tools, { file, zip, saved, request }: Opened): Promise<Outcome> {
+  const { project, recorder, relay, signal } = tools;
   recorder.emit({ type: 'activity', text: 'Checking the saved plan' });
   const [current, graph, read] = await Promise.allSettled([
-    zip && refuseIfOutdated(session, zip, saved),
-    session.loadGraph(),
-    inspect(session, file),
+    zip && refuseIfOutdated(project, request, zip, saved),
+    tools.layout.load(),
+    inspect(tools, file),
   ]);
-  session.signal.throwIfAborted();
+  signal.throwIfAborted();
   if (current.status === 'rejected') throw current.reason;
   if (graph.status === 'rejected') throw graph.reason;
   if (read.status === 'rejected') {
     const { message, detail = '' } = read.reason as UserError;
     throw new UserError(
-      `Failed to load "${given}" as a plan file`,
+      `Failed to load "${request.planFile}" as a plan file`,
       `Nothing was changed: ${message}\n${detail}`,
     );
   }
   project.variables.pin(read.value.variables, await declarations(project.source));
   const deferred = new Map(saved?.deferred.map(({ block, reason }) => [block, reason]));
-  session.unseen = new Set(deferred.keys());
+  const [plan, layout] = [read.value, graph.value];
+  const references = await triggerReferences(project.source, deferred, plan);
+  const relayed = new Set(plan.changes.filter(relay.covers).map(({ provider }) => provider));
   // Terraform, too, does not print a saved plan's diff again.
-  await adopt(session, { file, plan: read.value, deferred, idle: false, diff: '' }, true);
+  return {
+    kind: 'planned-all',
+    file,
+    plan,
+    layout,
+    deferred,
+    triggerReferences: references,
+    relayed,
+    idle: false,
+    diff: '',
+  };
 }

@@ -1,4 +1,5 @@
 import type { Change } from '../../terraform/plan.js';
+import { isDone, type Resource } from '../state/resource.js';
 import type { ChangeView, Counts } from './types.js';
 
 export const NO_COUNTS: Readonly<Counts> = { add: 0, change: 0, destroy: 0, import: 0, forget: 0 };
@@ -13,7 +14,7 @@ export function countsOf({ action, forgetsOld, deposed, importing }: Change): Co
   };
 }
 
-export function combine(a: Counts, b: Counts, how: (x: number, y: number) => number): Counts {
+function combine(a: Counts, b: Counts, how: (x: number, y: number) => number): Counts {
   return {
     add: how(a.add, b.add),
     change: how(a.change, b.change),
@@ -32,4 +33,14 @@ export function viewOf({ address, action, forgetsOld, deposed, importing }: Chan
   if (action !== 'no-op') return { address: address.text, action };
   if (deposed.length > 0) return { address: address.text, action: 'delete' };
   return { address: address.text, action: importing === undefined ? 'move' : 'import' };
+}
+
+/** Adds an apply's steps to what the summary counts. A retry's extra steps are attempts, and not more changes. */
+export function withApplied(resource: Resource, change: Change, steps: Counts, stage: string): Resource {
+  const planned = countsOf(resource.approved ?? change);
+  // Imports and forgets have no steps in the stream.
+  const silent = isDone(resource) && { import: planned.import, forget: planned.forget };
+  const earlier = resource.applied ?? { stage, counts: NO_COUNTS };
+  const capped = combine(sum([earlier.counts, { ...steps, ...silent }]), planned, Math.min);
+  return { ...resource, applied: { ...earlier, counts: combine(earlier.counts, capped, Math.max) } };
 }

@@ -4,38 +4,35 @@ import type { Placed } from '../../schedule/stages/place.js';
 import { laneReasons, type Pass } from '../../schedule/schedule.js';
 import { blockOf, groupBy } from '../../schedule/work.js';
 import { countsOf, sum, viewOf } from './counts.js';
-import type { Session } from '../session.js';
+import { scheduleOf, stagesOf, workOf } from '../state/pending.js';
+import type { RunState } from '../state/run-state.js';
 import type { Note, PassView, PlanView, StageView } from './types.js';
 
 export function gateText(gate: Gate): string {
   return gate.kind === 'http' ? `http ${gate.url}` : `command ${gate.argv.join(' ')}`;
 }
 
-export function stagesOf(session: Session, { changes }: Pick<Pass, 'changes'>): string[] {
-  return [...new Set(changes.flatMap(({ address }) => session.stageOf(address.text) ?? []))];
-}
-
 /** The schedule, as the user sees it. */
 export function planView(
-  session: Session,
+  state: RunState,
   notes: Note[],
 ): Omit<PlanView, 'diff' | 'outputsDiff' | 'hasChanges'> {
-  const { steps, warnings } = session.schedule();
+  const { steps, warnings } = scheduleOf(state);
   const byStage = groupBy(
     steps.flatMap(({ items }) => items),
     ({ stage }) => stage,
   );
-  const stages = [...byStage].map(([name, items]) => stageView(session, name, items, byStage));
+  const stages = [...byStage].map(([name, items]) => stageView(state, name, items, byStage));
   const needsOf = new Map(stages.map(({ name, needs }) => [name, needs]));
   for (const stage of stages) {
     const implied = new Set(stage.needs.flatMap((name) => needsOf.get(name) ?? []));
     stage.needs = stage.needs.filter((name) => !implied.has(name));
   }
   const passes = steps.flatMap((step) => step.passes);
-  const lanes = new Lanes(session.work());
+  const lanes = new Lanes(workOf(state));
   return {
     stages,
-    passes: passes.map((pass) => passView(session, pass)),
+    passes: passes.map((pass) => passView(state, pass)),
     lanes: steps
       .map(({ items }) => lanes.conflicts(items.flatMap(({ change }) => change ?? [])))
       // While a parent is unknown, that lane's entry holds all its members already.
@@ -55,18 +52,18 @@ export function planView(
   };
 }
 
-function passView(session: Session, pass: Pass): PassView {
+function passView(state: RunState, pass: Pass): PassView {
   const { changes, conflicts, parallelism, reasons } = pass;
   return {
-    stages: stagesOf(session, pass),
+    stages: stagesOf(state, changes),
     size: changes.length,
     parallelism: conflicts.length > 0 ? 1 : parallelism,
     reasons: [...new Set([...reasons, ...laneReasons(conflicts)])],
   };
 }
 
-function stageView(session: Session, name: string, items: Placed[], all: Map<string, Placed[]>): StageView {
-  const { ledger, inferred, graph } = session;
+function stageView(state: RunState, name: string, items: Placed[], all: Map<string, Placed[]>): StageView {
+  const { inferred, graph } = state.layout;
   const changes = items.flatMap(({ change }) => change ?? []);
   const groups = [...new Set(items.map(({ group }) => group))];
   const [group] = groups;
@@ -85,6 +82,6 @@ function stageView(session: Session, name: string, items: Placed[], all: Map<str
     changes: changes.map(viewOf),
     deferred: items
       .filter(({ change }) => !change)
-      .map(({ address: { block } }) => ({ block, reason: ledger.deferred.get(block) ?? '' })),
+      .map(({ address: { block } }) => ({ block, reason: state.deferred.get(block) ?? '' })),
   };
 }

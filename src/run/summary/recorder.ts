@@ -1,30 +1,21 @@
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { isAboutTargeting } from '../../terraform/known-diagnostics.js';
-import type { Message, Outcome } from '../../terraform/stream.js';
+import type { Outcome } from '../../terraform/stream.js';
 import type { Clock, Host, RunEvent } from '../events.js';
 import { Secrets } from '../secrets/secrets.js';
-import type { Failure, Note, Output, PlanView, Retry, Span } from './types.js';
-import { Tally } from './stage-totals.js';
+import type { Attempt } from '../state/resource.js';
+import { StageTotals } from './stage-totals.js';
+import type { Note, Output, PlanView, Retry, Span } from './types.js';
 
-const PHASES: Record<string, 'start' | 'progress' | 'complete' | 'errored'> = {
-  apply_start: 'start',
-  apply_progress: 'progress',
-  apply_complete: 'complete',
-  apply_errored: 'errored',
-};
+type Bar = Pick<Span, 'kind' | 'label' | 'stage' | 'cause' | 'action'>;
 
-const INVOCATION_PHASES: Record<string, string> = {
-  action_start: 'Invoking...',
-  action_complete: 'Invocation complete',
-  action_errored: 'Invocation errored',
-};
-
-/** The one way out to the host: masks each event, and keeps what the summary needs. */
+/** The way out of a run: it masks each event, and keeps what the summary shows. No decision reads from it. */
 export class Recorder {
   readonly secrets = new Secrets();
-  readonly tally = new Tally();
+  /** Addresses with a provisioner whose output Terraform has held back. */
+  readonly secretive = new Set<string>();
+  readonly totals = new StageTotals();
   readonly notes: Note[] = [];
-  readonly failures: Failure[] = [];
   readonly retries: Retry[] = [];
   readonly timeline: Span[] = [];
   readonly startedAt: number;
@@ -34,11 +25,9 @@ export class Recorder {
   invocations = 0;
   /** The stages that are running. */
   active: string[] = [];
-  /** Addresses with a provisioner whose output Terraform has held back. */
-  readonly secretive = new Set<string>();
   readonly #said = new Set<string>();
   readonly #held: RunEvent[] = [];
-  readonly #open = new Map<string, Span>();
+  readonly #latestStep = new Map<string, Span>();
 
   constructor(
     private readonly host: Host,
@@ -52,6 +41,11 @@ export class Recorder {
   }
 
   emit(event: RunEvent): void {
+    if (event.type === 'plan' && event.first) this.plan = event.view;
+    for (const stage of event.type === 'pass-start' ? event.stages : []) {
+      this.totals.of(stage).passes++;
+      this.totals.of(stage).attempts ||= 1;
+    }
     this.host.emit(this.secrets.maskAll(event));
   }
 
@@ -68,12 +62,34 @@ export class Recorder {
     this.emit({ type: 'note', note });
   }
 
-  /** Keeps a process's warnings until `release`: its plan may yet name secrets that they hold. */
+  /** Tells that an address's attempt of this number has failed, and that another follows. */
+  retry({ address, stage, errors, delayMs = 0 }: Attempt, attempt: number, inPlace: boolean): void {
+    const { class: errorClass, cause, ids } = errors[0].verdict;
+    const retry = {
+      address: address || undefined,
+      stage,
+      class: errorClass,
+      cause,
+      ids,
+      attempt,
+      delayMs,
+      inPlace,
+    };
+    if (stage) this.totals.of(stage).attempts = Math.max(this.totals.of(stage).attempts, attempt + 1);
+    this.retries.push(retry);
+    this.emit({ type: 'retry', ...retry });
+  }
+
+  /** Keeps a process's warnings until `release`: its plan or the new state may yet name secrets that they hold. */
   hold({ warnings, stderr }: Outcome): void {
     const isNew = (it: Diagnostic) =>
       !isAboutTargeting(it) && this.once(it.summary, it.detail, it.address, it.range);
     for (const diagnostic of warnings.filter(isNew)) this.#held.push({ type: 'warning', diagnostic });
     if (stderr !== '' && this.once('stderr', stderr)) this.#held.push({ type: 'stderr', text: stderr });
+  }
+
+  isHolding(): boolean {
+    return this.#held.length > 0;
   }
 
   release(): void {
@@ -86,59 +102,38 @@ export class Recorder {
       this.emit({ type: 'stage-end', stage, ok: !hasFailed(stage) });
     }
     for (const stage of stages.filter((it) => !this.active.includes(it))) {
-      this.tally.of(stage).started = true;
+      this.totals.of(stage).started = true;
       this.emit({ type: 'stage-start', stage });
     }
     this.active = stages;
   }
 
-  /** Books the time that `work` takes to the running stages, and to the timeline under each of `bars`. */
+  /** Adds a bar to the timeline. The function that it returns moves the bar's end to the present. */
+  startBar(bar: Bar): (ok: boolean) => Span {
+    const span = { ...bar, start: this.elapsed(), end: this.elapsed(), ok: false };
+    this.timeline.push(span);
+    if (bar.kind === 'resource') this.#latestStep.set(bar.label, span);
+    return (ok) => Object.assign(span, { end: this.elapsed(), ok });
+  }
+
+  /** Adds the time that `work` takes to the running stages, and to the timeline under each of `bars`. */
   async timed<T>(
     field: 'workingMs' | 'waitingMs',
-    bars: Pick<Span, 'kind' | 'label' | 'stage' | 'cause'>[],
+    bars: Bar[],
     work: () => Promise<T>,
     isOk: (result: T) => boolean = () => true,
   ): Promise<T> {
     const start = this.elapsed();
     const result = await work();
     const end = this.elapsed();
-    for (const stage of this.active) this.tally.of(stage)[field] += end - start;
+    for (const stage of this.active) this.totals.of(stage)[field] += end - start;
     for (const bar of bars) this.timeline.push({ ...bar, start, end, ok: isOk(result) });
     return result;
   }
 
-  /** Tells of a message in an apply's stream. */
-  hook(message: Message, stageOf: (address: string) => string): void {
-    const { resource, action = '', id_value: id, provisioner = '', output } = message.hook ?? {};
-    if (typeof action !== 'string') return this.#invocation(message, action.addr);
-    if (!resource) return;
-    const { addr: address } = resource;
-    const phase = PHASES[message.type];
-    this.emit({ type: 'message', message });
-    if (output !== undefined) this.emit({ type: 'provisioner', address, provisioner, line: output });
-    if (output?.startsWith('(output suppressed due to ')) this.secretive.add(address);
-    if (!phase) return;
-    const [now, stage, key] = [this.elapsed(), stageOf(address), `${action} ${address}`];
-    if (phase === 'start') {
-      const span: Span = { kind: 'resource', label: address, stage, action, start: now, end: now, ok: false };
-      this.#open.set(key, span);
-      this.timeline.push(span);
-    }
-    const span = this.#open.get(key);
-    if (span) Object.assign(span, { end: now, ok: phase === 'complete' });
-    this.emit({ type: 'resource', phase, address, action, stage, elapsedMs: now - (span?.start ?? now), id });
-  }
-
-  /** Gives the cause to the bar of an address's latest failed step. */
-  blame(address: string, cause: string): void {
-    const span = this.timeline.findLast(({ kind, label }) => kind === 'resource' && label === address);
+  /** Gives the cause to the bar of an address's latest step, if that failed. */
+  explainBar(address: string, cause: string): void {
+    const span = this.#latestStep.get(address);
     if (span && !span.ok) span.cause ??= cause;
-  }
-
-  #invocation(message: Message, address: string): void {
-    const line = INVOCATION_PHASES[message.type];
-    if (message.type === 'action_complete') this.invocations++;
-    this.emit({ type: 'message', message });
-    if (line) this.emit({ type: 'provisioner', address, provisioner: 'action', line });
   }
 }

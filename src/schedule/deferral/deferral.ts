@@ -6,21 +6,21 @@ import { entriesOf, hasUnknown } from '../../terraform/values.js';
 import type { Membership } from '../stages/membership.js';
 import { blockOf, groupBy } from '../work.js';
 
-/** An error of the survey, placed in the graph. */
-export interface SurveyError {
+/** An error of the full plan, placed in the graph. */
+export interface PlanError {
   /** Several where the error does not say in which call of a module it is, or has no place at all. */
   nodes: string[];
   kind: 'unknown-expansion' | 'provider' | 'placeless' | 'other';
   cause: string;
 }
 
-export interface Survey {
+export interface Evidence {
   plan: Pick<Plan, 'reads' | 'unchanged'>;
   /** What each provider's configuration refers to, by its node, where the source makes that clear. */
   references: ReadonlyMap<string, Reference[] | undefined>;
   /** The plan's changes, without the perpetual diffs that this run has already applied. */
   changes: Change[];
-  errors: SurveyError[];
+  errors: PlanError[];
   graph: Dependencies;
   manifest: Manifest;
   membership: Membership;
@@ -36,7 +36,7 @@ export interface Deferral {
   /** Why each block's plan cannot be trusted yet. */
   blocks: Map<string, string>;
   /** The errors that deferral does not explain. */
-  real: Set<SurveyError>;
+  real: Set<PlanError>;
 }
 
 const WORKSPACE_TYPES = ['azurerm_databricks_workspace', 'azapi_resource', 'databricks_mws_workspaces'];
@@ -44,8 +44,8 @@ const WORKSPACE_TYPES = ['azurerm_databricks_workspace', 'azapi_resource', 'data
 const isNew = ({ action }: Change) => action === 'create' || action === 'replace';
 
 /** Finds the blocks that must be planned again once earlier work is applied. */
-export function defer(survey: Survey): Deferral {
-  const { graph, errors, inScope } = survey;
+export function defer(evidence: Evidence): Deferral {
+  const { graph, errors, inScope } = evidence;
   const reasons = new Map<string, string>();
   const seen = new Set<string>();
   const add = (root: string, reason: string, isProvider = false) => {
@@ -54,35 +54,37 @@ export function defer(survey: Survey): Deferral {
     }
   };
 
-  const pendingBelow = graph.below(survey.changes.map(blockOf));
+  const pendingBelow = graph.below(evidence.changes.map(blockOf));
   for (const { node, name } of graph.providers) {
-    const blocker = providerBlocker(node, pendingBelow, survey);
+    const blocker = providerBlocker(node, pendingBelow, evidence);
     if (blocker) add(node, `the provider ${name} is configured from ${blocker}`, true);
   }
-  const newWorkspaces = survey.changes.filter((it) => isNew(it) && WORKSPACE_TYPES.includes(it.address.type));
+  const newWorkspaces = evidence.changes.filter(
+    (it) => isNew(it) && WORKSPACE_TYPES.includes(it.address.type),
+  );
   for (const workspace of new Set(newWorkspaces.map(blockOf))) {
     const below = graph.below([workspace]);
-    for (const block of survey.workspaceScoped.filter((it) => below.has(it))) {
+    for (const block of evidence.workspaceScoped.filter((it) => below.has(it))) {
       add(block, `its provider_config names ${workspace}, which does not exist yet`);
     }
   }
   for (const { nodes } of errors.filter(({ kind }) => kind === 'unknown-expansion')) {
     const candidates = nodes.filter((node) => pendingBelow.has(node));
-    for (const node of notPlanned(candidates, survey))
+    for (const node of notPlanned(candidates, evidence))
       add(node, 'its count, for_each or import id is not known yet');
   }
   for (const { nodes, cause } of errors.filter(({ kind }) => kind === 'provider')) {
     for (const node of nodes.filter((it) => !reasons.has(it))) {
-      const awaited = awaitedByLookup(node, survey);
+      const awaited = awaitedByLookup(node, evidence);
       if (awaited) add(node, `reading it failed, and ${awaited} is yet to be created (${cause})`);
     }
   }
   // An error without a place could be about any of its nodes, so it may not pass for that of a deferred one.
-  const explained = ({ nodes, kind }: SurveyError) =>
+  const explained = ({ nodes, kind }: PlanError) =>
     nodes.some((node) => reasons.has(node)) &&
     (kind !== 'placeless' || nodes.every((node) => reasons.has(node) || !inScope(node)));
   for (const error of errors.filter((it) => it.kind === 'provider' && !explained(it))) {
-    for (const node of error.nodes.filter((it) => comesLater(it, reasons, survey))) {
+    for (const node of error.nodes.filter((it) => comesLater(it, reasons, evidence))) {
       add(node, `planning it failed, and earlier work or a gate may cure that (${error.cause})`);
     }
   }
@@ -93,12 +95,12 @@ export function defer(survey: Survey): Deferral {
 }
 
 /** The pending change or read that leaves a provider's configuration unknown. */
-function providerBlocker(node: string, pendingBelow: Set<string>, survey: Survey): string | undefined {
-  const { graph, plan, changes } = survey;
+function providerBlocker(node: string, pendingBelow: Set<string>, evidence: Evidence): string | undefined {
+  const { graph, plan, changes } = evidence;
   const nearest = graph.nearestManaged(node);
   if (nearest.length === 0) return undefined;
   // Without its references the provider may use anything above it. With them, the graph still has the last word.
-  const known = survey.references.get(node);
+  const known = evidence.references.get(node);
   const unnamed = known
     ? nearest.filter((block) => !known.some((it) => it.block === block))
     : graph.above([node]);
@@ -121,7 +123,7 @@ function providerBlocker(node: string, pendingBelow: Set<string>, survey: Survey
  * The resource still to be created that a data source depends on. Terraform waits for it only if the data source
  * refers to it directly. Given its name through a variable or a local, Terraform reads at once and finds nothing.
  */
-function awaitedByLookup(node: string, { graph, changes }: Survey): string | undefined {
+function awaitedByLookup(node: string, { graph, changes }: Evidence): string | undefined {
   if (graph.blocks.get(node)?.managed !== false) return undefined;
   const [above, nearest] = [graph.above([node]), graph.nearestManaged(node)];
   const awaited = changes.filter((it) => isNew(it) && above.has(blockOf(it)));
@@ -129,15 +131,15 @@ function awaitedByLookup(node: string, { graph, changes }: Survey): string | und
 }
 
 /** Of the calls of one module, those where the block got no plan. */
-function notPlanned(nodes: string[], { plan, changes }: Survey): string[] {
+function notPlanned(nodes: string[], { plan, changes }: Evidence): string[] {
   const planned = new Set([...plan.unchanged.map(({ block }) => block), ...changes.map(blockOf)]);
   const missing = nodes.filter((node) => !planned.has(node));
   return missing.length > 0 ? missing : nodes;
 }
 
 /** Whether a node's stage has a gate still to pass, or comes after pending work. */
-function comesLater(node: string, deferred: Map<string, string>, survey: Survey): boolean {
-  const { graph, manifest, membership, opened } = survey;
+function comesLater(node: string, deferred: Map<string, string>, evidence: Evidence): boolean {
+  const { graph, manifest, membership, opened } = evidence;
   const affected = reach([node], graph.children);
   const own = graph.blocks.get(node);
   const ownStage = own && membership.ofBlock(own);
@@ -154,7 +156,7 @@ function comesLater(node: string, deferred: Map<string, string>, survey: Survey)
   const configured = graph.providers.some(
     (it) => upstream.has(it.node) && graph.nearestManaged(it.node).length > 0,
   );
-  return survey.changes.some((change) => {
+  return evidence.changes.some((change) => {
     if (affected.has(blockOf(change)) || deferred.has(blockOf(change))) return false;
     const owner = membership.ofInstance(change.address);
     return owner ? owner !== stage && earlier.has(owner) : configured;

@@ -1,5 +1,7 @@
+import type { Manifest } from '../../manifest/types.js';
 import type { Address } from '../../terraform/address.js';
 import { reach, type Dependencies, type ProviderNode } from '../../terraform/graph.js';
+import { REST } from '../work.js';
 
 /** A stage that azstage makes up. */
 export interface Inferred {
@@ -26,8 +28,11 @@ function unused(words: string, taken: ReadonlySet<string>): string {
   return candidate;
 }
 
+const namesIn = ({ stages }: Manifest) => new Set([REST, ...stages.map(({ name }) => name)]);
+
 /** Names the resources that providers are configured from, and what those providers manage. */
-export function inferStages(graph: Dependencies, taken: ReadonlySet<string>): Map<string, Inferred> {
+export function inferStages(graph: Dependencies, manifest: Manifest): Map<string, Inferred> {
+  const taken = namesIn(manifest);
   const inferred = new Map<string, Inferred>();
   const configured = graph.providers
     .map((provider) => ({ provider, sources: graph.nearestManaged(provider.node) }))
@@ -56,8 +61,9 @@ export function inferFromDeferred(
   deferred: ReadonlyMap<string, string>,
   graph: Dependencies,
   known: ReadonlyMap<string, Inferred>,
-  taken: ReadonlySet<string>,
+  manifest: Manifest,
 ): Map<string, Inferred> {
+  const taken = namesIn(manifest);
   const inferred = new Map(known);
   const dependents = graph.below(deferred.keys());
   const seen = new Set<string>();

@@ -1,30 +1,51 @@
+import type { Step } from '../../classify/context/run.js';
 import { writes, type Change, type Invocation } from '../../terraform/plan.js';
 import type { Message } from '../../terraform/stream.js';
 import { countsOf, NO_COUNTS } from '../summary/counts.js';
 import type { Counts } from '../summary/types.js';
 
-const COUNTED: Record<string, keyof Counts> = { create: 'add', update: 'change', delete: 'destroy' };
+const COUNTED = { create: 'add', update: 'change', delete: 'destroy' } as const;
 
 /** What one apply's event stream shows to have happened. Its exit code proves nothing. */
-export class Progress {
+export class ApplyLog {
+  /** Each create, update and delete, oldest first. A replacement is two steps. */
+  readonly steps: Step[] = [];
+  /** The step that failed, or never ended, at each address. */
+  readonly unfinished = new Map<string, Step>();
+  readonly #latest = new Map<string, Step>();
   readonly #completed = new Map<string, Counts>();
   readonly #invoked = new Set<string>();
-  /** The step that failed, or never ended, at each address. */
-  readonly unfinished = new Map<string, string>();
+  readonly #changes: Map<string, Change>;
 
-  see({ type, hook }: Message): void {
+  constructor(changes: Change[]) {
+    this.#changes = new Map(changes.map((change) => [change.address.text, change]));
+  }
+
+  see({ type, hook }: Message, now: number): void {
     const [address, action] = [hook?.resource?.addr, hook?.action];
     if (type === 'action_complete' && typeof action === 'object') {
       this.#invoked.add(`${action.addr} ${hook?.lifecycle?.resource.addr}`);
     }
-    if (address === undefined || typeof action !== 'string') return;
+    const change = this.#changes.get(address ?? '');
+    if (
+      address === undefined ||
+      !change ||
+      (action !== 'create' && action !== 'update' && action !== 'delete')
+    )
+      return;
     if (type === 'apply_start') {
-      this.unfinished.set(address, action);
-    } else if (type === 'apply_complete') {
-      if (this.unfinished.get(address) === action) this.unfinished.delete(address);
-      const [counts, field] = [this.completed(address), COUNTED[action]];
-      if (field) this.#completed.set(address, { ...counts, [field]: counts[field] + 1 });
+      const step: Step = { change, action, startedAt: now };
+      this.steps.push(step);
+      this.#latest.set(`${action} ${address}`, step);
+      this.unfinished.set(address, step);
     }
+    if (type !== 'apply_complete' && type !== 'apply_errored') return;
+    const ok = type === 'apply_complete';
+    Object.assign(this.#latest.get(`${action} ${address}`) ?? {}, { endedAt: now, ok, id: hook?.id_value });
+    if (!ok) return;
+    if (this.unfinished.get(address)?.action === action) this.unfinished.delete(address);
+    const [counts, field] = [this.completed(address), COUNTED[action]];
+    this.#completed.set(address, { ...counts, [field]: counts[field] + 1 });
   }
 
   completed(address: string): Counts {
@@ -48,18 +69,11 @@ export class Progress {
     const written = done.add >= needed.add && done.change >= needed.change;
     const deleted = done.destroy >= needed.destroy;
     if (written && deleted) return undefined;
-    if (deleted) {
-      return change.action === 'replace'
-        ? { ...change, action: 'create', deposed: [] }
-        : { ...change, deposed: [] };
-    }
+    if (deleted)
+      return { ...change, action: change.action === 'replace' ? 'create' : change.action, deposed: [] };
     if (!written || change.action === 'delete') return change;
     // The old object is deposed now, under a key that only the next plan tells.
-    return {
-      ...change,
-      action: 'no-op',
-      createFirst: false,
-      deposed: change.deposed.length > 0 ? change.deposed : ['?'],
-    };
+    const deposed = change.deposed.length > 0 ? change.deposed : ['?'];
+    return { ...change, action: 'no-op', createFirst: false, deposed };
   }
 }

@@ -1,0 +1,92 @@
+// The two halves of a turn of the loop: what to do, and what came of it.
+import type { Stage } from '../manifest/types.js';
+import type { Pass } from '../schedule/schedule.js';
+import type { Change } from '../terraform/plan.js';
+import type { ApplyLog } from './pass/apply-log.js';
+import type { Attempt } from './state/resource.js';
+import type { Layout, PlanOnDisk, ReadyPlan, Review } from './state/run-state.js';
+import type { Failure } from './summary/types.js';
+
+export interface PlanAll {
+  kind: 'plan-all';
+  /** What the user is told is going on. */
+  label: string;
+  refresh: boolean;
+  /** Nothing more can be done for deferred blocks, so their plan stands and their errors are real. */
+  lastChance?: boolean;
+}
+
+/** Why an address is not tried again, in the words of the summary. */
+export interface GiveUp extends Pick<Failure, 'snippet'> {
+  address: string;
+  gaveUp?: string;
+  advice?: string;
+  /** The attempt whose errors are shown. By default the latest. */
+  attempt?: Attempt;
+}
+
+/** `stages` names those that the action works on. Without it, those of the action before go on. */
+export type Action = { stages?: string[] } & (
+  | PlanAll
+  | { kind: 'plan-pass'; pass: Pass; targets: string[] }
+  /** A `-refresh-only` plan. With `moves` it records those in state, and otherwise it writes the outputs. */
+  | { kind: 'plan-state'; moves?: string[] }
+  | { kind: 'approve'; review: Review }
+  | { kind: 'wait-at-gates'; stage: Stage }
+  | { kind: 'apply'; ready: ReadyPlan }
+  | { kind: 'back-off'; addresses: string[]; until: number }
+  | { kind: 'give-up'; reasons: GiveUp[] }
+  | { kind: 'end' }
+);
+
+export interface FullPlanMade extends PlanOnDisk {
+  kind: 'planned-all';
+  layout: Layout;
+  deferred: ReadonlyMap<string, string>;
+  /** The `replace_triggered_by` references of each block. Read only if something in state is deferred. */
+  triggerReferences: ReadonlyMap<string, string[]>;
+  relayed: ReadonlySet<string | undefined>;
+  idle: boolean;
+  diff?: string;
+}
+
+export interface Applied {
+  kind: 'applied';
+  ready: ReadyPlan;
+  log: ApplyLog;
+  failed: Attempt[];
+  /** It reported no error, and neither an interrupt nor the relay kept anything from it. */
+  clean: boolean;
+  interrupted: boolean;
+  /** Where changes that the schedule does not hold are counted. */
+  stage?: string;
+}
+
+/** The time, and a random number that spreads retries out, so that a decision needs no clock. */
+export interface Moment {
+  now: number;
+  chance: number;
+}
+
+export type Outcome = {
+  /** Failed attempts that the relay has already repeated. */
+  retriedInPlace?: readonly Attempt[];
+  /** Addresses that another run has changed in state since this run's latest apply. */
+  changedByOthers?: readonly string[];
+} & (
+  | FullPlanMade
+  | ({ kind: 'planned-pass'; pass: Pass } & PlanOnDisk)
+  | { kind: 'planned-state'; ready: ReadyPlan; moves: string[] }
+  /** Terraform refused to target anything until these moves are in state. */
+  | { kind: 'moves-listed'; addresses: string[] }
+  /** `endsRun` says that no other work can go on without this plan. */
+  | { kind: 'plan-failed'; failed: Attempt[]; endsRun: boolean }
+  | { kind: 'approved'; changes: Change[] }
+  | { kind: 'declined' }
+  | { kind: 'gates-tried'; stage: string; failure?: Failure }
+  | Applied
+  | { kind: 'backed-off'; addresses: string[] }
+  | { kind: 'gave-up'; reasons: GiveUp[] }
+  /** Without a failure, the run was interrupted. */
+  | { kind: 'stopped'; failure?: Failure }
+);

@@ -1,0 +1,18 @@
+import { pendingChanges, updateEach, type RunState } from '../state/run-state.js';
+import { failing, NO_ADDRESS } from '../state/resource.js';
+import { ownFailure } from '../summary/failure.js';
+
+/** Each stage of the manifest allows two more. */
+const MOST_SURPRISES = 10;
+
+/** Counts a plan that no earlier one foretold. Some configurations bring new work with every plan, for ever. */
+export function countSurprise(state: RunState): RunState {
+  const counted = { ...state, surprises: state.surprises + 1 };
+  if (counted.surprises <= MOST_SURPRISES + 2 * state.manifest.stages.length) return counted;
+  const left = [...pendingChanges(state).map(({ address }) => address.text), ...state.deferred.keys()];
+  const failure = ownFailure(
+    'The run is making no progress',
+    `Each plan brings new changes, or another run keeps changing the state. Still to do: ${left.join(', ')}.`,
+  );
+  return updateEach(counted, [{ address: NO_ADDRESS }], (it) => failing(it, [failure]));
+}

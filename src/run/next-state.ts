@@ -1,0 +1,59 @@
+// Gives a run's next state from what an action came to.
+import type { Moment, Outcome } from './action.js';
+import { acceptFullPlan } from './full-plan/accept.js';
+import { acceptPassPlan } from './pass/accept.js';
+import { withMoves } from './pass/moves.js';
+import { recordApply } from './pass/record.js';
+import { giveUp, recordRetriesInPlace } from './retry/attempts.js';
+import { recordFailedPlan } from './retry/failures.js';
+import { failing, isDone, NO_ADDRESS, workAt, type Resource } from './state/resource.js';
+import { updateEach, type RunState } from './state/run-state.js';
+
+export function nextState(before: RunState, outcome: Outcome, moment: Moment): RunState {
+  const { retriedInPlace = [], changedByOthers = [] } = outcome;
+  const state = updateAll(recordRetriesInPlace(before, retriedInPlace), changedByOthers, (resource) =>
+    isDone(resource) || resource.written ? { ...resource, overwritten: true } : resource,
+  );
+
+  switch (outcome.kind) {
+    case 'planned-all':
+      return acceptFullPlan(state, outcome);
+    case 'planned-pass':
+      return acceptPassPlan(state, outcome);
+    case 'planned-state':
+      return { ...withMoves(state, outcome.moves), ready: outcome.ready };
+    case 'moves-listed':
+      return withMoves(state, outcome.addresses);
+    case 'plan-failed':
+      return recordFailedPlan(state, outcome.failed, outcome.endsRun, moment);
+    case 'approved':
+      return updateEach({ ...state, review: undefined }, outcome.changes, (resource, approved) => ({
+        ...resource,
+        ...(resource.overwritten && { overwritten: false, written: false }),
+        approved,
+      }));
+    case 'declined':
+      return { ...state, ended: 'declined' };
+    case 'gates-tried':
+      return { ...state, gates: new Map(state.gates).set(outcome.stage, outcome.failure ?? 'open') };
+    case 'applied':
+      return recordApply(state, outcome, moment);
+    case 'backed-off':
+      return updateAll(state, outcome.addresses, (resource) => ({ ...resource, status: workAt(resource) }));
+    case 'gave-up':
+      return { ...giveUp(state, outcome.reasons), ready: undefined };
+    case 'stopped': {
+      const { failure } = outcome;
+      const failed = failure ? updateAll(state, [NO_ADDRESS], (it) => failing(it, [failure])) : state;
+      return { ...failed, ended: 'stopped' };
+    }
+  }
+}
+
+function updateAll(state: RunState, addresses: readonly string[], change: (it: Resource) => Resource) {
+  return updateEach(
+    state,
+    addresses.map((address) => ({ address })),
+    change,
+  );
+}

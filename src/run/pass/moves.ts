@@ -1,0 +1,29 @@
+// A targeted plan fails while a `moved` block outside its targets is not in state. So moves are recorded first.
+import { doesSomething } from '../../terraform/plan.js';
+import { expecting, withWork } from '../state/resource.js';
+import { pendingChanges, updateEach, type RunState } from '../state/run-state.js';
+
+const pendingMoves = (state: RunState) => pendingChanges(state).filter((it) => it.movedFrom !== undefined);
+
+/** The old and the new address of each move that is not in state. */
+export function movesToRecord(state: RunState): string[] {
+  const known = pendingMoves(state).flatMap(({ address, movedFrom = '' }) => [address.text, movedFrom]);
+  const listed = [...state.moves.keys()].filter((address) => state.moves.get(address) === 'listed');
+  return [...new Set([...known, ...listed])];
+}
+
+export function withMoves(
+  state: RunState,
+  addresses: string[],
+  status: 'listed' | 'recorded' = 'listed',
+): RunState {
+  return { ...state, moves: new Map([...state.moves, ...addresses.map((it) => [it, status] as const)]) };
+}
+
+export function recordMoves(state: RunState): RunState {
+  const recorded = withMoves(state, [...state.moves.keys()], 'recorded');
+  return updateEach(recorded, pendingMoves(state), (resource, change) => {
+    const rest = { ...change, movedFrom: undefined };
+    return doesSomething(rest) ? expecting(resource, rest) : withWork(resource, { kind: 'unchanged' });
+  });
+}

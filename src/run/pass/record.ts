@@ -1,0 +1,123 @@
+// Takes the result of an apply into the run's state.
+import { REST } from '../../schedule/work.js';
+import { isLockRefused, isStalePlan, isStateTrouble } from '../../terraform/known-diagnostics.js';
+import { writes, type Change } from '../../terraform/plan.js';
+import { hasUnknown } from '../../terraform/values.js';
+import type { Applied, Moment } from '../action.js';
+import { countSurprise } from '../approval/surprises.js';
+import { allowsOnePassOnly } from '../request.js';
+import { giveUp } from '../retry/attempts.js';
+import { recordFailedPlan, recordFailedSteps } from '../retry/failures.js';
+import { stageOf } from '../state/pending.js';
+import { sortChanges } from '../state/perpetual-diffs.js';
+import { afterReplacing } from '../state/replacements.js';
+import { changeAt, isDone, NO_ADDRESS, withWork, type Resource } from '../state/resource.js';
+import { at, pendingChanges, updateEach, withNote, type RunState } from '../state/run-state.js';
+import { withApplied } from '../summary/counts.js';
+import { failLostInvocations } from './invocations.js';
+import { recordMoves } from './moves.js';
+
+const MOST_TIMES_LEFT_OUT = 3;
+
+export function recordApply(before: RunState, applied: Applied, moment: Moment): RunState {
+  const { ready, failed, clean, log } = applied;
+  const errors = failed.flatMap((attempt) => attempt.errors.map(({ diagnostic }) => diagnostic));
+  const isOnly = (test: typeof isStalePlan) => errors.length > 0 && errors.every(test);
+  const began = !isOnly((error) => isStalePlan(error) || isLockRefused(error));
+  const state: RunState = {
+    ...(began ? recordSteps(before, applied) : before),
+    ready: undefined,
+    // Without the lock nothing was written, so the same plan can be applied later.
+    fullPlan: before.fullPlan && {
+      ...before.fullPlan,
+      stale: before.fullPlan.stale || !isOnly(isLockRefused),
+    },
+    passes: before.passes + Number(ready.plan.changes.length > 0),
+    hasApplied: before.hasApplied || clean || log.steps.some(({ ok }) => ok),
+    journal: [...before.journal, ...log.steps],
+    hasRead: before.hasRead || ready.plan.reads.length > 0,
+  };
+  if (clean) return afterCleanApply(before, state, applied);
+
+  const lost = began ? failLostInvocations(state, applied) : { state, others: failed };
+  const onePass = allowsOnePassOnly(state.request);
+  if (applied.interrupted || onePass || errors.some(isStateTrouble)) {
+    const gaveUp = onePass ? 'these flags or this plan file allow one pass only' : undefined;
+    const reasons = lost.others.map((attempt) => ({ address: attempt.address, attempt, gaveUp }));
+    return { ...giveUp(lost.state, reasons), ended: 'stopped' };
+  }
+  if (isOnly(isStalePlan) && !state.savedPlan) {
+    return withNote(
+      countSurprise(state),
+      'warning',
+      'Another run has changed the state, so this one plans again.',
+    );
+  }
+  if (ready.kind === 'moves' || ready.kind === 'outputs')
+    return recordFailedPlan(state, failed, true, moment);
+  const recorded = recordFailedSteps(lost.state, lost.others, ready.plan.changes, moment);
+  return failed.length > 0 ? recorded : countLeftOut(before, recorded, ready.plan.changes);
+}
+
+function afterCleanApply(before: RunState, after: RunState, { ready }: Applied): RunState {
+  const drifted = new Map(after.drifted);
+  for (const { text } of ready.plan.drifted) drifted.delete(text);
+  const state = updateEach({ ...after, drifted }, [{ address: NO_ADDRESS }], (it) => ({
+    ...it,
+    attempts: [],
+  }));
+  if (ready.kind === 'moves') return recordMoves(state);
+  if (ready.kind !== 'targeted' && pendingChanges(state).length === 0) return { ...state, ended: 'complete' };
+  return countLeftOut(before, state, ready.plan.changes);
+}
+
+/** An apply that reports no error and yet finishes nothing would do the same for ever. */
+function countLeftOut(before: RunState, state: RunState, changes: Change[]): RunState {
+  const wanted = changes.filter(({ address }) => changeAt(at(before, address.text)));
+  if (wanted.some(({ address }) => isDone(at(state, address.text)))) return state;
+  const left = wanted.length > 0 ? wanted : pendingChanges(state);
+  const counted = updateEach(state, left, (it) => ({ ...it, timesLeftOut: it.timesLeftOut + 1 }));
+  const gaveUp = 'Terraform keeps planning this change without applying it';
+  const stuck = left.filter(({ address }) => at(counted, address.text).timesLeftOut >= MOST_TIMES_LEFT_OUT);
+  return giveUp(
+    counted,
+    stuck.map(({ address }) => ({ address: address.text, gaveUp })),
+  );
+}
+
+function recordSteps(state: RunState, applied: Applied): RunState {
+  const { ready, log } = applied;
+  const { changes } = ready.plan;
+  // Under the user's own -target, too, an apply can drop a part of what its plan showed.
+  const { request } = state;
+  const isWhole = ready.kind === 'full' && (request.targets.length === 0 || allowsOnePassOnly(request));
+  const recorded = updateEach(afterReplacing(state, changes, log), changes, (resource, change) => {
+    const next = afterSteps(resource, change, applied, isWhole);
+    const { text } = change.address;
+    return withApplied(next, change, log.completed(text), stageOf(state, text) ?? applied.stage ?? REST);
+  });
+  const repeats = sortChanges(state, changes).repeats.map(({ address }) => address.text);
+  if (repeats.length === 0) return recorded;
+  const text = `Applied again, as later work depends on a diff that never goes away: ${repeats.join(', ')}`;
+  return withNote(recorded, 'warning', text);
+}
+
+function afterSteps(resource: Resource, change: Change, { log, clean }: Applied, isWhole: boolean): Resource {
+  const { text } = change.address;
+  const steps = log.completed(text);
+  const left = log.remainder(change);
+  const skippedUpdate = clean && left?.action === 'update' && hasUnknown(left.after);
+  const next: Resource = {
+    ...resource,
+    ...(steps.add + steps.change > 0 && { written: true }),
+    ...(steps.destroy > 0 && { acceptedCreate: undefined, leftover: undefined }),
+    ...(log.unfinished.get(text)?.action === 'create' && { failedCreate: true }),
+    ...(skippedUpdate && { skippedUpdate }),
+  };
+  // A replacement can turn out to be an update, but a deposed object does not go by itself.
+  const turnedOutSmaller = left?.deposed.length === 0 && log.isTouched(text);
+  const isFinished = !left || (clean && (isWhole || skippedUpdate || !writes(left) || turnedOutSmaller));
+  return isFinished
+    ? withWork(next, { kind: 'done', change })
+    : withWork(next, { kind: 'unfinished', change: { ...left, movedFrom: undefined, reason: undefined } });
+}

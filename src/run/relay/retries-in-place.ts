@@ -1,0 +1,50 @@
+// Answers the relay when a provider returns an error: is the call sent again, while the apply goes on?
+import type { Step } from '../../classify/context/run.js';
+import type { Decision, FailedCall } from '../../relay/types.js';
+import type { Tools } from '../project/tools.js';
+import { delayAfter } from '../retry/attempts.js';
+import { classifyErrors } from '../retry/classify-errors.js';
+import { allowsOnePassOnly } from '../request.js';
+import { stageOf } from '../state/pending.js';
+import type { RunState } from '../state/run-state.js';
+import { inPlace } from './in-place.js';
+
+/** An error that goes on to Terraform is not counted here, but when it comes out. `steps` are the apply's so far. */
+export function answerFailedCall(
+  tools: Tools,
+  state: RunState,
+  steps: readonly Step[] | undefined,
+  call: FailedCall,
+  signal: AbortSignal,
+): Decision {
+  const { clock, recorder, retriedInPlace } = tools;
+  const step = steps && call.action === 'read' ? 'apply' : call.action;
+  const [attempt] = classifyErrors(tools, state, call.errors, {
+    steps,
+    stepAt: () => ({ step, tookMs: call.tookMs }),
+  });
+  if (!attempt) return {};
+  const verdicts = attempt.errors.map(({ verdict }) => verdict);
+  const earlier = retriedInPlace.before(state, attempt.address);
+  const chance = clock.random();
+  // Where the call could be that of several addresses, the strictest of their policies holds.
+  const wouldGiveUp = (before: typeof earlier) =>
+    call.addresses.some(
+      (it) => 'giveUp' in delayAfter(state, before, { ...attempt, stage: stageOf(state, it) }, chance),
+    );
+  const how = inPlace(call, verdicts, {
+    planning: steps === undefined,
+    mayPlanAgain: !allowsOnePassOnly(state.request),
+    isLastAttempt: wouldGiveUp([...earlier, attempt]),
+  });
+  const next = delayAfter(state, earlier, attempt, chance);
+  const decision = { class: attempt.errors[0].verdict.class };
+  if (how !== 'repeat' || 'giveUp' in next || wouldGiveUp(earlier))
+    return { ...decision, useEarlier: how === 'earlier' };
+
+  retriedInPlace.add({ ...attempt, ...next });
+  recorder.retry({ ...attempt, ...next }, earlier.length + 1, true);
+  const { address: label, stage, errors } = attempt;
+  const end = recorder.startBar({ kind: 'backoff', label, stage, cause: errors[0].verdict.cause });
+  return { ...decision, backoff: clock.sleep(next.delayMs, signal).then(() => void end(true)) };
+}

@@ -1,0 +1,116 @@
+// Each address's failed attempts: when it is tried again, and when it is given up.
+import { nextDelay } from '../../classify/backoff.js';
+import { suggestErrorsEntry } from '../../classify/suggest.js';
+import type { Action, GiveUp, Moment } from '../action.js';
+import {
+  failing,
+  NO_ADDRESS,
+  workAt,
+  type Attempt,
+  type NonEmpty,
+  type Resource,
+} from '../state/resource.js';
+import { at, updateEach, waiting, type Resources, type RunState } from '../state/run-state.js';
+import { ownFailure } from '../summary/failure.js';
+import type { Failure } from '../summary/types.js';
+import { withAcceptedCreate } from './accepted-create.js';
+
+/** Addresses that fall due this close together share a pass. */
+const BATCH_MS = 10_000;
+
+export const hasClass = ({ errors }: Attempt, errorClass: string): boolean =>
+  errors.some(({ verdict }) => verdict.class === errorClass);
+
+/** Whether and when to try again after `attempt`. The budget counts the address's own attempts and backoffs. */
+export function delayAfter(
+  { manifest, request }: Pick<RunState, 'manifest' | 'request'>,
+  earlier: readonly Attempt[],
+  attempt: Attempt,
+  chance: number,
+): { delayMs: number } | { giveUp: string } {
+  if (request.lockTimeout !== undefined && hasClass(attempt, 'state-lock')) {
+    return { giveUp: '-lock-timeout has run out' };
+  }
+  const policy = { ...manifest.retry, ...manifest.stages.find(({ name }) => name === attempt.stage)?.retry };
+  const all = [...earlier, attempt];
+  const elapsedMs = all.reduce((sum, { tookMs, delayMs = 0 }) => sum + tookMs + delayMs, 0);
+  const spent = { attempts: all.length, elapsedMs, lastAttemptMs: attempt.tookMs };
+  return nextDelay(
+    attempt.errors.map(({ verdict }) => verdict),
+    spent,
+    policy,
+    () => chance,
+  );
+}
+
+export function withAttempt(resource: Resource, attempt: Attempt): Resource {
+  return { ...withAcceptedCreate(resource, attempt), attempts: [...resource.attempts, attempt] };
+}
+
+export function recordRetriesInPlace(state: RunState, attempts: readonly Attempt[]): RunState {
+  return updateEach(state, attempts, withAttempt);
+}
+
+/** Records failed attempts. Each address then waits for its next attempt, or has failed. */
+export function retryOrFail(state: RunState, attempts: Attempt[], { now, chance }: Moment): RunState {
+  const next = updateEach(state, attempts, (resource, attempt) => {
+    const decision = delayAfter(state, resource.attempts, attempt, chance);
+    if ('giveUp' in decision || resource.status.kind === 'failed') {
+      const gaveUp = 'giveUp' in decision ? decision.giveUp : undefined;
+      return givenUp(withAttempt(resource, attempt), attempt, { gaveUp });
+    }
+    const delayed = { ...attempt, ...decision };
+    const status = {
+      kind: 'waiting',
+      until: now + decision.delayMs,
+      attempt: delayed,
+      work: workAt(resource),
+    } as const;
+    return { ...withAttempt(resource, delayed), status };
+  });
+  const throttled = attempts.some((attempt) => hasClass(attempt, 'throttling'));
+  return throttled ? { ...next, parallelism: Math.ceil((state.parallelism ?? 10) / 2) } : next;
+}
+
+/** Fails addresses for a reason of azstage's own. Each gets a failure, even if no error is known for it. */
+export function giveUp(state: RunState, reasons: GiveUp[]): RunState {
+  const unaddressed = at(state, NO_ADDRESS).attempts.at(-1);
+  return updateEach(state, reasons, (resource, { address, attempt, ...words }) => {
+    const shown = attempt ?? resource.attempts.at(-1) ?? unaddressed;
+    const more = { address: address || undefined, ...words };
+    return shown
+      ? givenUp(resource, shown, more)
+      : failing(resource, [{ ...ownFailure(`${address} was not applied`, words.advice), ...more }]);
+  });
+}
+
+function givenUp(resource: Resource, { address, stage, errors }: Attempt, more: Partial<Failure>): Resource {
+  const failures = errors.map(({ diagnostic, verdict }): Failure => {
+    // Only a provider's or a provisioner's error can be transient. One in the configuration never is.
+    const needsRule = verdict.class === 'unknown' && diagnostic.address !== undefined;
+    return {
+      address: address || undefined,
+      stage,
+      class: verdict.class,
+      rule: verdict.rule,
+      cause: verdict.cause,
+      advice: verdict.advice,
+      ids: verdict.ids,
+      attempts: Math.max(resource.attempts.length, 1),
+      snippet: needsRule ? suggestErrorsEntry(verdict) : undefined,
+      diagnostic,
+      ...more,
+    };
+  });
+  return failing(resource, failures as [Failure, ...Failure[]] satisfies NonEmpty<Failure>);
+}
+
+/** The wait for the addresses that are due first. An error without an address holds everything back. */
+export function nextBackoff(state: Resources): Action | undefined {
+  const all = waiting(state).sort((a, b) => a.until - b.until);
+  const first = all.find(({ attempt }) => attempt.address === NO_ADDRESS) ?? all[0];
+  if (!first) return undefined;
+  const batch = all.filter(({ until }) => until <= first.until + BATCH_MS);
+  const addresses = batch.map(({ attempt }) => attempt.address);
+  return { kind: 'back-off', addresses, until: (batch.at(-1) ?? first).until };
+}

@@ -1,0 +1,194 @@
+// The state of a run: one value that is never changed, only replaced. It lives in memory alone, because
+// Terraform's own state is what a later run resumes from.
+import type { Step } from '../../classify/context/run.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { Manifest } from '../../manifest/types.js';
+import type { Inferred } from '../../schedule/stages/infer.js';
+import { Membership } from '../../schedule/stages/membership.js';
+import type { Address } from '../../terraform/address.js';
+import { Dependencies } from '../../terraform/graph.js';
+import type { Change, Plan } from '../../terraform/plan.js';
+import type { Request } from '../request.js';
+import type { Failure, Note } from '../summary/types.js';
+import { changeAt, NO_ADDRESS, UNCHANGED, type Resource, type Status } from './resource.js';
+
+/** The configuration's dependency graph, and the stage that each part of it belongs to. */
+export interface Layout {
+  graph: Dependencies;
+  membership: Membership;
+  inferred: ReadonlyMap<string, Inferred>;
+}
+
+export interface PlanOnDisk {
+  file: string;
+  plan: Plan;
+}
+
+/** The latest plan that has no targets but the user's. */
+export interface FullPlan extends PlanOnDisk {
+  /** The first one is what the user approves. */
+  first: boolean;
+  /** An apply has begun since it was made, so Terraform would refuse it. */
+  stale: boolean;
+  /** Applying it would not even change state. */
+  idle: boolean;
+  /** Applying it would repeat a perpetual diff that this run has applied. */
+  repeats: boolean;
+  /** How many gates had opened when it was made. */
+  gatesOpened: number;
+  /** The dependencies that state remembers, which order deletes. */
+  stateGraph: Dependencies;
+  /** The providers that Terraform reached through the relay. */
+  relayed: ReadonlySet<string | undefined>;
+}
+
+/** A plan that is to be applied next, if it passes the check. */
+export interface ReadyPlan extends PlanOnDisk {
+  /** `moves` and `outputs` are `-refresh-only` plans, which write nothing but state. */
+  kind: 'full' | 'targeted' | 'moves' | 'outputs';
+  parallelism?: number;
+  /** Why it is a pass of its own. */
+  reasons: readonly string[];
+}
+
+/** A plan to compare with the approval, and to show to the user where that is called for. */
+export interface Review extends PlanOnDisk {
+  first: boolean;
+  changes: Change[];
+  /** Terraform's diff, if it has been read already. */
+  diff?: string;
+  notes: Note[];
+  /** The blocks that the plan before it had deferred. Their changes are no surprise. */
+  wasDeferred: ReadonlySet<string>;
+  /** What only a yes at the prompt allows. */
+  hazards: string[];
+  /** What nothing allows. */
+  obstacles: string[];
+}
+
+export interface RunState {
+  readonly request: Request;
+  readonly manifest: Manifest;
+  readonly layout: Layout;
+  /** Present when a plan file is applied. `deferred` holds the blocks that it could not show. */
+  readonly savedPlan?: { deferred: ReadonlySet<string>; fromAzstage: boolean };
+
+  readonly resources: ReadonlyMap<string, Resource>;
+  /** Why each block cannot be planned yet. */
+  readonly deferred: ReadonlyMap<string, string>;
+  /** By stage. One that is missing has not been tried. */
+  readonly gates: ReadonlyMap<string, 'open' | Failure>;
+  /** State does not remember these, so they are passed as `-replace` until their new object exists. */
+  readonly pendingReplacements: ReadonlySet<string>;
+  /** Deferred instances, each with a change whose apply makes it a pending replacement. */
+  readonly triggers: readonly { dependent: string; trigger: string }[];
+  /** Addresses that Terraform wants in a targeted plan until their `moved` block is in state. */
+  readonly moves: ReadonlyMap<string, 'listed' | 'recorded'>;
+  /** Instances whose refreshed state no apply has saved yet. */
+  readonly drifted: ReadonlyMap<string, Address>;
+
+  /** Every create, update and delete so far, oldest first. It tells whether an error is worth waiting for. */
+  readonly journal: readonly Step[];
+  /** The hazards that the user has been asked about. */
+  readonly hazardsShown: ReadonlySet<string>;
+
+  readonly fullPlan?: FullPlan;
+  /** Set when a targeted plan showed something unexpected, until a full plan has shown all that it bears on. */
+  readonly fullPlanWanted?: { refresh: boolean };
+  readonly review?: Review;
+  readonly ready?: ReadyPlan;
+
+  /** The user's `-parallelism`, or less after throttling. */
+  readonly parallelism?: number;
+  readonly passes: number;
+  /** How many plans have brought work that no earlier plan showed. */
+  readonly surprises: number;
+  /** Whether an apply has written state. */
+  readonly hasApplied: boolean;
+  /** Whether an apply has had data sources to read. */
+  readonly hasRead: boolean;
+  readonly notes: readonly Note[];
+  /** `complete` means that an apply without targets of azstage's has left nothing to do. */
+  readonly ended?: 'complete' | 'stopped' | 'declined';
+}
+
+export const NO_GRAPH = new Dependencies([], []);
+
+export function initialState(request: Request, manifest: Manifest): RunState {
+  return {
+    request,
+    manifest,
+    layout: { graph: NO_GRAPH, membership: new Membership(manifest), inferred: new Map() },
+    resources: new Map(),
+    deferred: new Map(),
+    gates: new Map(),
+    pendingReplacements: new Set(request.replaces),
+    triggers: [],
+    moves: new Map(),
+    drifted: new Map(),
+    journal: [],
+    hazardsShown: new Set(),
+    parallelism: request.parallelism,
+    passes: 0,
+    surprises: 0,
+    hasApplied: false,
+    hasRead: false,
+    notes: [],
+  };
+}
+
+export type Resources = Pick<RunState, 'resources'>;
+
+export const at = ({ resources }: Resources, address: string): Resource =>
+  resources.get(address) ?? UNCHANGED;
+
+export function addressesWhere({ resources }: Resources, test: (resource: Resource) => unknown): string[] {
+  return [...resources].filter(([, resource]) => test(resource)).map(([address]) => address);
+}
+
+export function pendingChanges({ resources }: Resources): Change[] {
+  return [...resources.values()].flatMap((resource) => changeAt(resource) ?? []);
+}
+
+export function waiting({ resources }: Resources): Extract<Status, { kind: 'waiting' }>[] {
+  return [...resources.values()].flatMap(({ status }) => (status.kind === 'waiting' ? [status] : []));
+}
+
+export function openGates({ gates }: Pick<RunState, 'gates'>): Set<string> {
+  return new Set([...gates.keys()].filter((stage) => gates.get(stage) === 'open'));
+}
+
+/** What has no address comes last, since it often only follows from the others. */
+export function failuresOf(state: Pick<RunState, 'resources' | 'gates'>): Failure[] {
+  const of = ({ status }: Resource) => (status.kind === 'failed' ? status.failures : []);
+  return [
+    ...[...state.resources].flatMap(([address, resource]) => (address === NO_ADDRESS ? [] : of(resource))),
+    ...[...state.gates.values()].filter((gate) => gate !== 'open'),
+    ...of(at(state, NO_ADDRESS)),
+  ];
+}
+
+/** Changes the resource that each item names. Items for one address take effect in turn. */
+export function updateEach<T extends { address: string | Address }>(
+  state: RunState,
+  items: readonly T[],
+  change: (resource: Resource, item: T) => Resource,
+): RunState {
+  if (items.length === 0) return state;
+  const resources = new Map(state.resources);
+  for (const item of items) {
+    const address = typeof item.address === 'string' ? item.address : item.address.text;
+    resources.set(address, change(resources.get(address) ?? UNCHANGED, item));
+  }
+  return { ...state, resources };
+}
+
+export function withNote(state: RunState, level: Note['level'], text: string, snippet?: string): RunState {
+  const note = snippet === undefined ? { level, text } : { level, text, snippet };
+  const isKnown = state.notes.some((other) => isDeepStrictEqual(other, note));
+  return isKnown ? state : { ...state, notes: [...state.notes, note] };
+}
+
+export function withDrift(state: RunState, { drifted }: Plan): RunState {
+  return { ...state, drifted: new Map([...state.drifted, ...drifted.map((it) => [it.text, it] as const)]) };
+}

@@ -1,0 +1,132 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'ava';
+import { PERMANENT, scripted, TRANSIENT, type Fate, type Script } from './scripted-terraform.js';
+
+const config = { 't.a': { value: '1' }, 't.b': { value: '1', needs: ['t.a'] } };
+const manifest = {
+  stages: [
+    { name: 'one', targets: ['t.a'] },
+    { name: 'two', targets: ['t.b'] },
+  ],
+};
+
+/** Gives an address's first steps these fates. */
+const fates =
+  (address: string, ...first: Fate[]): Script['step'] =>
+  (other) =>
+    other === address ? first.shift() : undefined;
+
+/** Does something between the first apply and the plan after it. */
+const betweenPasses =
+  (act: NonNullable<Script['before']>): Script['before'] =>
+  (command, terraform) =>
+    terraform.commands.length === 4 ? act(command, terraform) : undefined;
+
+test('with nothing to order, the first plan is applied as it is', async (t) => {
+  const { commands, summary } = await scripted({ config });
+  t.deepEqual(commands, ['plan', 'apply']);
+  t.like(summary, { result: 'succeeded', counts: { add: 2 }, remaining: [] });
+});
+
+test('each stage is a pass, and the last one has no targets', async (t) => {
+  const { commands, summary } = await scripted({ config, manifest });
+  t.deepEqual(commands, ['plan', 'plan t.a', 'apply', 'plan', 'apply']);
+  t.like(summary.stages, [
+    { name: 'one', result: 'applied' },
+    { name: 'two', result: 'applied' },
+  ]);
+});
+
+test('a transient error is retried with the dependents that Terraform skipped', async (t) => {
+  const { steps, summary } = await scripted({ config, step: fates('t.a', { error: TRANSIENT }) });
+  t.deepEqual(steps, ['create t.a!', 'create t.a', 'create t.b']);
+  t.like(summary, { result: 'succeeded', retries: [{ address: 't.a', attempt: 1, inPlace: false }] });
+});
+
+test('a permanent error skips the stages that need it', async (t) => {
+  const { steps, summary } = await scripted({ config, manifest, step: fates('t.a', { error: PERMANENT }) });
+  t.deepEqual(steps, ['create t.a!']);
+  t.like(summary, { result: 'failed', stages: [{ result: 'failed' }, { result: 'skipped' }] });
+});
+
+test('a tainted Key Vault is never deleted, even if its error names no address', async (t) => {
+  const vault = 'azurerm_key_vault.this';
+  const { steps, summary } = await scripted({
+    config: { [vault]: { value: '1' } },
+    step: fates(vault, { error: TRANSIENT, taints: true, noAddress: true }),
+  });
+  t.deepEqual(steps, [`create ${vault}!`]);
+  t.like(summary, {
+    result: 'failed',
+    failures: [{ address: vault, snippet: `azstage untaint '${vault}'` }],
+  });
+});
+
+test('there is a summary when a retry needs more targets than a command line holds', async (t) => {
+  const names = (name: string) => Array.from({ length: 300 }, (_, i) => `t.${name}${i}_${'x'.repeat(1500)}`);
+  const children = names('child').map((it) => [it, { value: '2', needs: ['t.parent'] }] as const);
+  const { summary } = await scripted({
+    config: { 't.first': { value: '1' }, 't.parent': { value: '2' }, ...Object.fromEntries(children) },
+    state: Object.fromEntries(['t.parent', ...names('child')].map((it) => [it, { value: '1' }])),
+    request: { replaces: ['t.parent'] },
+    step: fates('t.parent', { error: TRANSIENT }),
+  });
+  t.like(summary, { result: 'failed', counts: { add: 1 }, remaining: { length: 301 } });
+  t.is(summary.failures[0].cause, 'Too many changes for one targeted pass');
+});
+
+test('what another run writes over between two passes is a difference, and no perpetual diff', async (t) => {
+  const before = betweenPasses((_, terraform) => {
+    // The state that azstage remembers has been read by now, since this Terraform answers at once.
+    terraform.state['t.a'].value = 'other';
+    terraform.serial++;
+  });
+  const run = await scripted({ config, manifest, before });
+  t.deepEqual([run.summary.result, run.changes()], ['succeeded', []]);
+  t.is(run.summary.notes[0].snippet, 't.a: another run has changed it since this one applied it');
+
+  const answers = ['yes', 'no'];
+  const asked = await scripted({
+    config,
+    manifest,
+    before,
+    request: { autoApprove: false },
+    answer: () => answers.shift(),
+  });
+  t.deepEqual([asked.summary.result, asked.steps], ['declined', ['create t.a']]);
+});
+
+test('a file that changes between two passes stops the run, and is named', async (t) => {
+  for (const name of ['extra.tf', 'terraform.tfvars', '.terraform.lock.hcl']) {
+    const before = betweenPasses((_, { dir }) => writeFileSync(join(dir, name), ''));
+    const { steps, summary } = await scripted({ config, manifest, before });
+    t.deepEqual([summary.result, steps], ['failed', ['create t.a']]);
+    t.true(summary.failures[0].advice.includes(name));
+  }
+});
+
+test('a change that Terraform plans and never applies fails the run', async (t) => {
+  const { summary } = await scripted({ config, manifest, step: () => 'skip' });
+  t.like(summary, { result: 'failed', failures: [{ address: 't.a' }], remaining: { length: 2 } });
+});
+
+test('a configuration that brings new work with every plan fails the run', async (t) => {
+  const { summary } = await scripted({
+    config,
+    manifest,
+    before(command, { config, commands }) {
+      if (command !== 'plan' || commands.length === 1) return;
+      config[`t.new${commands.length}`] = { value: '1' };
+      config['t.a'].needs = Object.keys(config).filter((it) => it.startsWith('t.new'));
+    },
+  });
+  t.like(summary, { result: 'failed', failures: [{ cause: 'The run is making no progress' }] });
+});
+
+test('an apply that the state lock refused is tried again from the same plan', async (t) => {
+  const refusals = ['Error acquiring the state lock'];
+  const before: Script['before'] = (command) => (command === 'apply' ? refusals.shift() : undefined);
+  const { commands, summary } = await scripted({ config, before });
+  t.deepEqual([summary.result, commands], ['succeeded', ['plan', 'apply', 'apply']]);
+});
