@@ -1,7 +1,7 @@
 // Handles one synthetic input and prints the cost. It is a process of its own, so that its memory is its own.
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
-import { withDeleteAddresses } from '../dist/run/pass/delete-errors.js';
+import { withAddresses } from '../dist/run/pass/error-addresses.js';
 import { Secrets } from '../dist/run/secrets/secrets.js';
 import { parsePlan } from '../dist/terraform/plan.js';
 
@@ -35,7 +35,7 @@ const INPUTS = {
     }));
     return () =>
       assert.deepEqual(
-        withDeleteAddresses(errors, changes).map(({ address }) => address),
+        withAddresses(errors, changes).map(({ address }) => address),
         entries.map(({ address }) => address),
       );
   },

@@ -55,6 +55,8 @@ export interface Applied {
   ready: ReadyPlan;
   log: ApplyLog;
   failed: Attempt[];
+  /** False if Terraform refused the plan as stale, or did not get the state lock. */
+  began: boolean;
   /** It reported no error, and neither an interrupt nor the relay kept anything from it. */
   clean: boolean;
   interrupted: boolean;

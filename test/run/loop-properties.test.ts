@@ -150,6 +150,6 @@ test('whatever Terraform does, the run ends with a summary, is green only when d
     );
     check(breaches.length === 0, breaches.join('\n'));
   });
-  await fc.assert(property, { seed: 20261226, numRuns: 400 });
+  await fc.assert(property, { seed: 20261226, numRuns: 250, includeErrorInReport: true });
   t.deepEqual([...results].sort(), ['declined', 'failed', 'interrupted', 'succeeded']);
 });

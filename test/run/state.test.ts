@@ -18,7 +18,15 @@ function applied(changes: Change[], hooks: string[], clean: boolean) {
       log.see({ type, hook: { action, resource: { addr } } }, 0);
   }
   const ready = { kind: 'targeted', file: '', plan: { ...EMPTY_PLAN, changes }, reasons: [] } as const;
-  const outcome = { kind: 'applied', ready, log, clean, failed: [], interrupted: false } as const;
+  const outcome = {
+    kind: 'applied',
+    ready,
+    log,
+    began: true,
+    clean,
+    failed: [],
+    interrupted: false,
+  } as const;
   return nextState(expect(initialState(REQUEST, NO_MANIFEST), changes), outcome, { now: 0, chance: 0 });
 }
 

@@ -4,6 +4,8 @@ import { unsentAddress } from '../../relay/unsent.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import {
   isInterruptNoise,
+  isLockRefused,
+  isStalePlan,
   isStateTrouble,
   withoutFollowOnErrors,
 } from '../../terraform/known-diagnostics.js';
@@ -17,7 +19,8 @@ import { stagesOf, workOf } from '../state/pending.js';
 import { at, type ReadyPlan, type RunState } from '../state/run-state.js';
 import { viewOf } from '../summary/counts.js';
 import { ApplyLog } from './apply-log.js';
-import { withDeleteAddresses } from './delete-errors.js';
+import { withAddresses } from './error-addresses.js';
+import { isWhole } from './record.js';
 
 export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan): Promise<Outcome> {
   const { recorder, relay, signal } = tools;
@@ -49,10 +52,8 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
   for (const address of unsent) log.unfinished.delete(address);
   const sent = result.errors.filter((error) => !unsentAddress(error));
   const interrupted = signal.aborted;
-  const failedDeletes = changes.filter(
-    ({ address }) => log.unfinished.get(address.text)?.action === 'delete',
-  );
-  const errors = withDeleteAddresses(withoutFollowOnErrors(sent), failedDeletes);
+  const failedSteps = [...log.unfinished.values()].map(({ change }) => change);
+  const errors = withAddresses(withoutFollowOnErrors(sent), failedSteps);
   // After an interrupt, only the stream can say that nothing was left out.
   const clean =
     errors.length + unsent.length === 0 &&
@@ -64,14 +65,16 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
   }
   recorder.release();
   if (interrupted && !clean) warnOfOrphans(tools, log);
-  if (!interrupted && (!clean || ready.kind === 'targeted')) tools.stateWatch.remember();
+  const began = errors.length === 0 || !errors.every((error) => isStalePlan(error) || isLockRefused(error));
+  const isLast = interrupted || ready.kind === 'outputs' || (clean && isWhole(state.request, ready));
+  if (began && !isLast) tools.stateWatch.remember();
 
   const isReal = (error: Diagnostic) => !interrupted || isStateTrouble(error) || !isInterruptNoise(error);
   const failed = classifyErrors(tools, state, errors.filter(isReal), {
     steps: log.steps,
     stepAt: (address) => failedStep(log, address),
   });
-  return { kind: 'applied', ready, log, failed, clean, interrupted, stage: recorder.active[0] };
+  return { kind: 'applied', ready, log, failed, began, clean, interrupted, stage: recorder.active[0] };
 }
 
 function failedStep({ unfinished }: ApplyLog, address: string): FailedStep {

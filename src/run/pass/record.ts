@@ -5,14 +5,21 @@ import { writes, type Change } from '../../terraform/plan.js';
 import { hasUnknown } from '../../terraform/values.js';
 import type { Applied, Moment } from '../action.js';
 import { countSurprise } from '../approval/surprises.js';
-import { allowsOnePassOnly } from '../request.js';
+import { allowsOnePassOnly, type Request } from '../request.js';
 import { giveUp } from '../retry/attempts.js';
 import { recordFailedPlan, recordFailedSteps } from '../retry/failures.js';
 import { stageOf } from '../state/pending.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
 import { afterReplacing } from '../state/replacements.js';
 import { changeAt, isDone, NO_ADDRESS, withWork, type Resource } from '../state/resource.js';
-import { at, pendingChanges, updateEach, withNote, type RunState } from '../state/run-state.js';
+import {
+  at,
+  pendingChanges,
+  updateEach,
+  withNote,
+  type ReadyPlan,
+  type RunState,
+} from '../state/run-state.js';
 import { withApplied } from '../summary/counts.js';
 import { failLostInvocations } from './invocations.js';
 import { recordMoves } from './moves.js';
@@ -20,10 +27,9 @@ import { recordMoves } from './moves.js';
 const MOST_TIMES_LEFT_OUT = 3;
 
 export function recordApply(before: RunState, applied: Applied, moment: Moment): RunState {
-  const { ready, failed, clean, log } = applied;
+  const { ready, failed, began, clean, log } = applied;
   const errors = failed.flatMap((attempt) => attempt.errors.map(({ diagnostic }) => diagnostic));
   const isOnly = (test: typeof isStalePlan) => errors.length > 0 && errors.every(test);
-  const began = !isOnly((error) => isStalePlan(error) || isLockRefused(error));
   const state: RunState = {
     ...(began ? recordSteps(before, applied) : before),
     ready: undefined,
@@ -85,14 +91,16 @@ function countLeftOut(before: RunState, state: RunState, changes: Change[]): Run
   );
 }
 
+/** Whether an apply without errors does all that its plan showed. Under any -target it can drop a part. */
+export function isWhole(request: Request, { kind }: ReadyPlan): boolean {
+  return kind === 'full' && (request.targets.length === 0 || allowsOnePassOnly(request));
+}
+
 function recordSteps(state: RunState, applied: Applied): RunState {
   const { ready, log } = applied;
   const { changes } = ready.plan;
-  // Under the user's own -target, too, an apply can drop a part of what its plan showed.
-  const { request } = state;
-  const isWhole = ready.kind === 'full' && (request.targets.length === 0 || allowsOnePassOnly(request));
   const recorded = updateEach(afterReplacing(state, changes, log), changes, (resource, change) => {
-    const next = afterSteps(resource, change, applied, isWhole);
+    const next = afterSteps(resource, change, applied, isWhole(state.request, ready));
     const { text } = change.address;
     return withApplied(next, change, log.completed(text), stageOf(state, text) ?? applied.stage ?? REST);
   });
@@ -102,7 +110,7 @@ function recordSteps(state: RunState, applied: Applied): RunState {
   return withNote(recorded, 'warning', text);
 }
 
-function afterSteps(resource: Resource, change: Change, { log, clean }: Applied, isWhole: boolean): Resource {
+function afterSteps(resource: Resource, change: Change, { log, clean }: Applied, whole: boolean): Resource {
   const { text } = change.address;
   const steps = log.completed(text);
   const left = log.remainder(change);
@@ -116,7 +124,7 @@ function afterSteps(resource: Resource, change: Change, { log, clean }: Applied,
   };
   // A replacement can turn out to be an update, but a deposed object does not go by itself.
   const turnedOutSmaller = left?.deposed.length === 0 && log.isTouched(text);
-  const isFinished = !left || (clean && (isWhole || skippedUpdate || !writes(left) || turnedOutSmaller));
+  const isFinished = !left || (clean && (whole || skippedUpdate || !writes(left) || turnedOutSmaller));
   return isFinished
     ? withWork(next, { kind: 'done', change })
     : withWork(next, { kind: 'unfinished', change: { ...left, movedFrom: undefined, reason: undefined } });

@@ -140,7 +140,7 @@ export async function apply(
   { job, parallelism }: Relayed,
   log: ApplyLog,
 ): Promise<Outcome> {
-  const { project, recorder, clock, signal, stateWatch } = tools;
+  const { project, recorder, clock, signal } = tools;
   const { request } = state;
   const flags = [
     ...commonFlags(request),
@@ -164,7 +164,6 @@ export async function apply(
     );
   const acknowledge = () => recorder.emit({ type: 'note', note: { level: 'info', text: WAITING } });
   signal.addEventListener('abort', acknowledge);
-  stateWatch.forget();
   let outcome = await run(ready.file);
   // Recent versions overlook a move, and an output that goes or is unknown, and refuse such a plan as an empty one.
   const isOwnRefresh = ready.kind === 'moves' || ready.kind === 'outputs';

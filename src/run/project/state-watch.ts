@@ -23,10 +23,6 @@ export class StateWatch {
     this.#own = this.read().catch(() => ({}));
   }
 
-  forget(): void {
-    this.#own = undefined;
-  }
-
   async settle(): Promise<void> {
     await this.#own;
   }

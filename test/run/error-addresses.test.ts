@@ -1,5 +1,5 @@
 import test from 'ava';
-import { withDeleteAddresses } from '../../src/run/pass/delete-errors.js';
+import { withAddresses } from '../../src/run/pass/error-addresses.js';
 import { errorDiagnostic } from '../../src/terraform/diagnostic.js';
 import { change } from '../schedule/build.js';
 
@@ -7,7 +7,7 @@ const NETWORKS = '/subscriptions/1/resourceGroups/RG/providers/Microsoft.Network
 const deleted = (name: string, id: string) => change(`t.${name}`, 'delete', { before: { id } });
 const [hub, apps] = [deleted('hub', `${NETWORKS}/hub`), deleted('apps', `${NETWORKS}/hub/subnets/apps`)];
 const blamed = (texts: string[], deletes: (typeof hub)[]) =>
-  withDeleteAddresses(
+  withAddresses(
     texts.map((text) => errorDiagnostic(text)),
     deletes,
   ).map(({ address }) => address);

@@ -1,4 +1,5 @@
-// A delete has no block in the configuration, so a provider's error in one names no address.
+// A delete has no block in the configuration, so a provider's error in one names no address. Nor do a
+// few of Terraform's own errors.
 import { classify } from '../../classify/classify.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { isInterruptNoise, isStateTrouble } from '../../terraform/known-diagnostics.js';
@@ -11,17 +12,17 @@ interface Candidate {
   names: string[];
 }
 
-/** Gives each such error the address of the failed delete that it is about, where that is plain. */
-export function withDeleteAddresses(errors: Diagnostic[], failedDeletes: Change[]): Diagnostic[] {
-  if (failedDeletes.length === 0) return errors;
+/** Gives each such error the address of the failed step that it is about, where that is plain. */
+export function withAddresses(errors: Diagnostic[], failedSteps: Change[]): Diagnostic[] {
+  if (failedSteps.length === 0) return errors;
   const addresses = errors.map((error) => error.address ?? classify(error).address);
   const explained = new Set(addresses);
-  const unexplained = failedDeletes.filter(({ address }) => !explained.has(address.text));
+  const unexplained = failedSteps.filter(({ address }) => !explained.has(address.text));
   const candidates = byRarestName(unexplained.map((change) => ({ change, names: namesOf(change) })));
-  const mayBeOfDelete = (error: Diagnostic, i: number) =>
+  const mayBeOfStep = (error: Diagnostic, i: number) =>
     addresses[i] === undefined && !error.range && !isStateTrouble(error) && !isInterruptNoise(error);
-  const owners = new Map(errors.filter(mayBeOfDelete).map((error) => [error, bestNamed(error, candidates)]));
-  // If only one delete is left without an error, the errors that name none are its own.
+  const owners = new Map(errors.filter(mayBeOfStep).map((error) => [error, bestNamed(error, candidates)]));
+  // If only one step is left without an error, the errors that name none are its own.
   const matched = new Set(owners.values());
   const [last, ...others] = unexplained.filter((change) => !matched.has(change));
   return errors.map((error) => {
