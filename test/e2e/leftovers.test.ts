@@ -62,55 +62,63 @@ test('our own leftovers end healthy and in state, and so does one deleted by han
   t.deepEqual(importFiles(p), []);
 });
 
-test('what is not ours, or may hold data, is left alone and its import block is printed', async (t) => {
-  const foreign = ['foreign', 'unchecked', 'raced'];
-  const busy = { code: 'AnotherOperationInProgress', message: 'Another operation is in progress.' };
-  const twins = [endpoint('left', 'twin'), endpoint('right', 'twin')];
-  const blocks = [hcl.workspace(), ...foreign.map((name) => endpoint(name)), ...twins];
-  const p = await project(t, {
-    keepProviders: true,
-    files: { 'main.tf': hcl.providers() + blocks.join('') },
-  });
-  p.azure.seed(endpointId('foreign'), {}, 'Failed');
-  p.azure.seed(endpointId('unchecked'));
-  p.azure.faults.push(
-    faults.failedExistenceCheck('unchecked'),
-    // Someone else creates it between our existence check and our write.
-    faults.answer(
-      ({ kind, id }) => kind === 'write' && id === endpointId('raced'),
-      () => {
-        p.azure.seed(endpointId('raced'));
-        return { status: 409, body: { error: busy } };
-      },
-    ),
-    faults.failedOperation('lake', { leave: true }),
-    // Two blocks name one object. Both fail; then one creates it, and the other finds it there.
-    faults.failedOperation('twin', { times: 2 }),
-  );
+for (const relay of [true, false]) {
+  test(`what is not ours, or may hold data, is left alone and its import block is printed${relay ? '' : ', without the relay [extra]'}`, async (t) => {
+    const foreign = ['foreign', 'unchecked', 'raced'];
+    const busy = { code: 'AnotherOperationInProgress', message: 'Another operation is in progress.' };
+    const twins = [endpoint('left', 'twin'), endpoint('right', 'twin')];
+    const blocks = [hcl.workspace(), ...foreign.map((name) => endpoint(name)), ...twins];
+    const p = await project(t, {
+      keepProviders: true,
+      files: { 'main.tf': hcl.providers() + blocks.join('') },
+    });
+    p.azure.seed(endpointId('foreign'), {}, 'Failed');
+    p.azure.seed(endpointId('unchecked'));
+    p.azure.faults.push(
+      // The provider itself repeats a read that gets a 503, for as long as its process lives.
+      relay
+        ? faults.answer(
+            ({ kind, id }) => kind === 'read' && id === endpointId('unchecked'),
+            () => ({ status: 409, body: { error: busy } }),
+          )
+        : faults.failedExistenceCheck('unchecked'),
+      // Someone else creates it between our existence check and our write.
+      faults.answer(
+        ({ kind, id }) => kind === 'write' && id === endpointId('raced'),
+        () => {
+          p.azure.seed(endpointId('raced'));
+          return { status: 409, body: { error: busy } };
+        },
+      ),
+      faults.failedOperation('lake', { leave: true }),
+      // Two blocks name one object. Both fail; then one creates it, and the other finds it there.
+      faults.failedOperation('twin', { times: 2 }),
+    );
 
-  const { exitCode, all } = await p.azstage(...APPLY, '-parallelism=1');
-  t.is(exitCode, 1, all);
-  t.deepEqual(
-    foreign.map((name) => p.azure.writes(name).map(({ status }) => status)),
-    [[], [], [409]],
-  );
-  t.true(p.azure.reads('unchecked').some(({ status }) => status === 503));
-  t.deepEqual(methods(p, 'lake'), ['PUT']);
-  t.like(failures(p, 'snippet'), {
-    'azurerm_databricks_workspace.this': importBlock(
-      'azurerm_databricks_workspace.this',
-      workspaceId('lake'),
-    ),
+    const { exitCode, all } = await p.azstage(...APPLY, '-parallelism=1', `--no-relay=${!relay}`);
+    t.is(exitCode, 1, all);
+    t.deepEqual(
+      foreign.map((name) => p.azure.writes(name).map(({ status }) => status)),
+      [[], [], [409]],
+    );
+    t.true(p.azure.reads('unchecked').some(({ status }) => status === (relay ? 409 : 503)));
+    t.deepEqual(methods(p, 'lake'), ['PUT']);
+    t.like(failures(p, 'snippet'), {
+      'azurerm_databricks_workspace.this': importBlock(
+        'azurerm_databricks_workspace.this',
+        workspaceId('lake'),
+      ),
+    });
+    t.regex(failures(p, 'gaveUp')['azurerm_databricks_workspace.this'], /could destroy data/);
+    for (const name of foreign) {
+      const block = importBlock(`azurerm_private_endpoint.${name}`, endpointId(name));
+      t.true(all.replace(/^ +/gm, '').includes(block.replace(/^ +/gm, '')), all);
+    }
+    t.deepEqual(importFiles(p), []);
+    t.deepEqual(methods(p, 'twin'), ['PUT', 'PUT', 'PUT']);
+    t.regex(p.state().addresses.join(), /^azurerm_private_endpoint\.(left|right)$/);
   });
-  t.regex(failures(p, 'gaveUp')['azurerm_databricks_workspace.this'], /could destroy data/);
-  for (const name of foreign) {
-    const block = importBlock(`azurerm_private_endpoint.${name}`, endpointId(name));
-    t.true(all.replace(/^ +/gm, '').includes(block.replace(/^ +/gm, '')), all);
-  }
-  t.deepEqual(importFiles(p), []);
-  t.deepEqual(methods(p, 'twin'), ['PUT', 'PUT', 'PUT']);
-  t.regex(p.state().addresses.join(), /^azurerm_private_endpoint\.(left|right)$/);
-});
+}
 
 test('an import block whose id is partly masked says so', async (t) => {
   const secret = `variable "subscription" {\nsensitive = true\ndefault = "${subscription}"\n}`;

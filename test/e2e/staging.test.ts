@@ -165,14 +165,12 @@ test('[core] existing deferred resources keep their triggers, and are not underm
 });
 
 test('a fleet runs one endpoint per workspace at a time, and day two costs one plan and one apply', async (t) => {
-  const p = await project(t, { keepProviders: true, ...scenarios.fleet({ workspaces: 3, endpoints: 2 }) });
+  const p = await project(t, scenarios.fleet({ workspaces: 3, endpoints: 2 }));
   const { exitCode, all } = await p.azstage(...APPLY);
   t.is(exitCode, 0, all);
   t.is(p.azure.conflicts, 0);
-  t.deepEqual(
-    all.match(/^Pass \d.*/gm)?.map((line) => line.replace(/(changes).*/, '$1')),
-    [1, 2, 3].map((n) => `Pass ${n}: 3 changes`),
-  );
+  t.is(p.started().filter(({ command }) => command === 'apply').length, 1);
+  t.notRegex(all, /1 at a time/);
   t.false(p.started().some(({ args }) => args.includes('-parallelism=1')));
 
   p.write({ 'main.tf': p.read('main.tf').replace('sku ', 'tags = { day = "two" }\n  sku ') });
@@ -198,7 +196,7 @@ test('with nothing to do there is one plan, and nothing else is started', async 
   );
 });
 
-test('resources of no known lane that collide are retried one at a time, and the lane is suggested', async (t) => {
+test("what collides out of the relay's sight is retried one at a time", async (t) => {
   const busy =
     'test -e ${each.key} || { touch ${each.key}; until test -e a -a -e b; do sleep 0.05; done; echo 409 with error: AnotherOperationInProgress; exit 1; }';
   const p = await project(t, {
@@ -217,7 +215,6 @@ test('resources of no known lane that collide are retried one at a time, and the
       .findLast(({ command }) => command === 'apply')
       ?.args.includes('-parallelism=1'),
   );
-  t.regex(p.report().notes[0].snippet, /^lanes:[^]*'terraform_data\.\*': \[\]$/);
 });
 
 test("the manifest's own errors are retried, within the stage's own policy", async (t) => {

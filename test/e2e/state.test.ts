@@ -139,10 +139,10 @@ test('a provider crash is not retried, and what was finished is in state', async
   const p = await project(t, { files: { 'main.tf': main }, azure: { faults: [hold] } });
   const run = p.azstage(...APPLY);
   await hold.reached;
-  const terraform = p.started().findLast(({ command }) => command === 'apply')?.pid;
   const { stdout } = await p.run('ps', '-A', '-ww', '-o', 'pid=', '-o', 'ppid=', '-o', 'args=');
-  const [, provider] =
-    new RegExp(`^ *(\\d+) +${terraform} .*provider-azurerm`, 'm').exec(String(stdout)) ?? [];
+  const childOf = (parent: unknown, program: string) =>
+    new RegExp(`^ *(\\d+) +${parent} .*${program}`, 'm').exec(String(stdout))?.[1];
+  const provider = childOf(childOf(run.pid, 'relay/main'), 'provider-azurerm');
   process.kill(Number(provider), 'SIGKILL');
 
   const { exitCode, all } = await run;

@@ -33,7 +33,7 @@ const tagged = (name: string) =>
     extra: 'tags = { release = var.release }',
   });
 
-test('a failed update is sent again, even under -refresh=false, and no other is [core]', async (t) => {
+test('without the relay, a failed update is sent again, even under -refresh=false, and no other is [core]', async (t) => {
   const p = await deployed(t, ['failing', 'sound', 'unheard'].map(tagged));
   p.azure.faults.push(faults.failedUpdate('failing'));
   // Azure carries out the update of "unheard", but the answers to its polling are lost.
@@ -50,6 +50,7 @@ test('a failed update is sent again, even under -refresh=false, and no other is 
     '-var=release=second',
     '-refresh=false',
     '-parallelism=1',
+    '--no-relay',
   );
   t.is(exitCode, 0, all);
   for (const [name, writes] of Object.entries({ failing: 2, sound: 1, unheard: 1 })) {
@@ -60,7 +61,7 @@ test('a failed update is sent again, even under -refresh=false, and no other is 
   t.regex(unwrapped(all), /azurerm_private_endpoint\.unheard is unconfirmed.*only the connection was lost/);
 });
 
-test('a failed update that no refresh can show is unconfirmed, and the run fails', async (t) => {
+test('without the relay, a failed update that no refresh can show is unconfirmed, and the run fails', async (t) => {
   const password = '"password-of-${var.release}"';
   const p = await deployed(t, [
     credential('hidden', { password }),
@@ -71,7 +72,7 @@ test('a failed update that no refresh can show is unconfirmed, and the run fails
   for (const name of ['hidden', 'mixed', 'rotated']) {
     p.azure.faults.push(faults.refusedWrite(name, 409, errors.anotherOperation()));
   }
-  const { exitCode, all } = await p.azstage(...APPLY, '-var=release=second');
+  const { exitCode, all } = await p.azstage(...APPLY, '-var=release=second', '--no-relay');
   t.is(exitCode, 1, all);
   t.deepEqual(failures(p, 'gaveUp'), {
     'azurerm_automation_credential.hidden': 'the update is unconfirmed',

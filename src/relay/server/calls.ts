@@ -11,7 +11,7 @@ import { unsentSummary } from '../unsent.js';
 import { describeRead, describeWrite, type Described } from './describe.js';
 import type { Engine, Ruling } from './engine.js';
 import type { Provider } from './provider.js';
-import { SecretsSeen } from './secrets.js';
+import { SecretsSeen, withoutValues } from './secrets.js';
 import { Turns } from './turns.js';
 
 /** One provider configuration's way to its process. */
@@ -153,8 +153,9 @@ export class Calls {
 
       this.#turns.catchUp();
       for (const field of call.valueFields) this.#secrets.keep(carrier, messageOf(request), field);
-      const { addresses, mayRepeat, secrets } = call.failed(message);
-      const errors = found.map((error) => ({ ...error, address: addresses[0] }));
+      const { addresses, mayRepeat, secrets, values } = call.failed(message);
+      const hidden = this.#job === NO_JOB ? values : undefined;
+      const errors = found.map((error) => ({ ...withoutValues(error, hidden), address: addresses[0] }));
       secrets.push(await this.#secrets.take());
       const ruling = await this.engine.ask(this.command, {
         addresses,

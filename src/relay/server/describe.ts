@@ -19,7 +19,12 @@ export interface Described extends Omit<Call, 'throttle'> {
   valueFields: number[];
   errorField: number;
   /** What is worked out only once it has failed, since thousands of reads never do. */
-  failed(answer: Uint8Array): { addresses: string[]; mayRepeat: boolean; secrets: unknown[] };
+  failed(answer: Uint8Array): {
+    addresses: string[];
+    mayRepeat: boolean;
+    secrets: unknown[];
+    values?: unknown;
+  };
 }
 
 /** It has no addresses if Terraform has not said that it starts such a write. */
@@ -89,6 +94,7 @@ export function describeRead(
       // A provider whose settings are not all known yet is talking to the wrong place. Its blocks are deferred.
       mayRepeat: !configuration || !hasUnknown(valueIn(messageOf(configuration), FIELD.providerConfig)),
       secrets: [],
+      values: valueIn(message, prior),
     }),
   };
 }
