@@ -107,3 +107,5 @@ export function allHooks({ stages, onSuccess = [], onFailure = [] }: Manifest): 
     ...onFailure,
   ];
 }
+
+export const hasHooks = ({ before, after }: Stage): boolean => Boolean(before ?? after);

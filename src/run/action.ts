@@ -33,6 +33,7 @@ export type Action = { stages?: string[] } & (
   | { kind: 'plan-state'; moves?: string[] }
   | { kind: 'approve'; review: Review }
   | { kind: 'wait-at-gates'; stage: Stage }
+  | { kind: 'before' | 'after'; stage: Stage }
   | { kind: 'apply'; ready: ReadyPlan }
   | { kind: 'back-off'; addresses: string[]; until: number }
   | { kind: 'give-up'; reasons: GiveUp[] }
@@ -86,6 +87,7 @@ export type Outcome = {
   | { kind: 'approved'; changes: Change[] }
   | { kind: 'declined' }
   | { kind: 'gates-tried'; stage: string; failure?: Failure }
+  | { kind: 'hooks-tried'; stage: string; progress: 'begun' | 'ended' | Failure }
   | Applied
   | { kind: 'backed-off'; addresses: string[] }
   | { kind: 'gave-up'; reasons: GiveUp[] }

@@ -6,12 +6,13 @@
 // - An apply without errors finishes each of its changes, or counts against the change (pass/record.ts).
 // - A plan that succeeds is applied, drops pending work, or brings new work. Beyond the deferred blocks, of
 //   which fewer are left each time, new work is taken only so often (approval/surprises.ts).
-// - A gate is tried once, and a move recorded once.
+// - A gate or a hook is tried once, and a move recorded once.
 // - An approval, a backoff or giving up only follows one of the above.
 import type { Action, Outcome } from './action.js';
 import { approve } from './approval/approve.js';
 import { makeFullPlan } from './full-plan/make.js';
 import { waitAtGates } from './gates/gates.js';
+import { tryHooks } from './gates/hooks.js';
 import { nextAction } from './next-action.js';
 import { nextState } from './next-state.js';
 import { applyPlan } from './pass/apply.js';
@@ -64,6 +65,17 @@ async function perform(
       return approve(tools, state, action.review);
     case 'wait-at-gates':
       return waitAtGates(tools, state, action.stage);
+    case 'before':
+    case 'after': {
+      const { kind, stage } = action;
+      const failure = await tryHooks(tools, state, stage[kind], { kind, stage: stage.name });
+      tools.signal.throwIfAborted();
+      return {
+        kind: 'hooks-tried',
+        stage: stage.name,
+        progress: failure ?? (kind === 'before' ? 'begun' : 'ended'),
+      };
+    }
     case 'apply':
       return applyPlan(tools, state, action.ready);
     case 'back-off':

@@ -1,4 +1,6 @@
 // Chooses what a run does next, from its state alone.
+import { afterDue, beforeDue } from '../hooks/due.js';
+import type { Stage } from '../manifest/types.js';
 import type { Pass, Step } from '../schedule/schedule.js';
 import type { Action } from './action.js';
 import { checkBeforeApply } from './pass/check.js';
@@ -12,6 +14,7 @@ import {
   failuresOf,
   openGates,
   pendingChanges,
+  waiting,
   type FullPlan,
   type RunState,
 } from './state/run-state.js';
@@ -21,6 +24,8 @@ const END: Action = { kind: 'end' };
 export function nextAction(state: RunState): Action {
   const { request, fullPlan, fullPlanWanted, review, ready } = state;
   const unaddressed = at(state, NO_ADDRESS).status.kind;
+  const finished = finishedStage(state);
+  if (finished) return { kind: 'after', stage: finished };
   if (state.ended || unaddressed === 'failed') return END;
   if (review) return { kind: 'approve', review };
   if (ready) return checkBeforeApply(state, ready);
@@ -41,10 +46,23 @@ export function nextAction(state: RunState): Action {
   const gated = asItIs ? [] : (step?.gated ?? []).filter(({ name }) => !state.gates.has(name));
   const working = pass ? stagesOf(state, pass.changes) : (step?.items ?? []).map(({ stage }) => stage);
   const stages = [...new Set([...gated.map(({ name }) => name), ...working])];
+  const begins = beforeDue(state.manifest.stages, state.hooks, step?.items ?? []);
+  if (begins) return { kind: 'before', stage: begins, stages };
   if (gated[0]) return { kind: 'wait-at-gates', stage: gated[0], stages };
   if (!pass) return { ...planDeferred(state, fullPlan), stages };
   const { targets } = pass;
   return { ...(targets ? planPass(state, fullPlan, pass, targets) : finish(state, fullPlan, pass)), stages };
+}
+
+/** A stage whose `after` hook is due. While a plan is awaited or under review, it may yet have more to do. */
+function finishedStage(state: RunState): Stage | undefined {
+  const { manifest, hooks, ended = 'complete', fullPlanWanted, review, ready } = state;
+  if (ended !== 'complete' || (fullPlanWanted ?? review ?? ready)) return undefined;
+  const hasError = (name: string) =>
+    [...failuresOf(state), ...waiting(state).map(({ attempt }) => attempt)].some(
+      ({ stage = name }) => stage === name,
+    );
+  return afterDue(manifest.stages, hooks, () => scheduleOf(state).placed.values(), hasError);
 }
 
 /** A plan file from plain Terraform has no stages, and some flags allow no second plan. */

@@ -36,6 +36,8 @@ export function nextState(before: RunState, outcome: Outcome, moment: Moment): R
       return { ...state, ended: 'declined' };
     case 'gates-tried':
       return { ...state, gates: new Map(state.gates).set(outcome.stage, outcome.failure ?? 'open') };
+    case 'hooks-tried':
+      return { ...state, hooks: new Map(state.hooks).set(outcome.stage, outcome.progress) };
     case 'applied':
       return recordApply(state, outcome, moment);
     case 'backed-off':

@@ -3,6 +3,7 @@ import { Relay } from '../relay/client.js';
 import { Scratch } from '../terraform/scratch.js';
 import { Workdir } from '../terraform/workdir.js';
 import type { Clock, Host } from './events.js';
+import { tryEndingHooks } from './gates/hooks.js';
 import { loop } from './loop.js';
 import { LayoutReader } from './project/layout.js';
 import { openProject, readManifest, type Project, type StartTerraform } from './project/open.js';
@@ -43,7 +44,8 @@ export async function run(
     relay = new Relay({ enabled, drainMs, env, workdir: new Workdir(request), signal });
     const project = (reached.project = await openProject(request, scratch, signal, startTerraform));
     project.terraform.attach = relay.attach();
-    const state = (reached.state = await runLoop({ project, relay, host, clock, signal, recorder }, request));
+    const { state, tools } = await runLoop({ project, relay, host, clock, signal, recorder }, request);
+    reached.state = state;
     if (
       request.out !== undefined &&
       request.command === 'plan' &&
@@ -52,6 +54,9 @@ export async function run(
     ) {
       savePlan({ project, recorder }, state, request.out);
     }
+    reached.failure = await tryEndingHooks(tools, state, () =>
+      summarise(request, reached, recorder, signal.aborted),
+    );
   } catch (error) {
     reached.failure = failureOf(error, request.env);
   }
@@ -65,7 +70,7 @@ export async function run(
 async function runLoop(
   world: Omit<Tools, 'layout' | 'stateWatch' | 'retriedInPlace'>,
   given: Request,
-): Promise<RunState> {
+): Promise<{ state: RunState; tools: Tools }> {
   const { project, recorder } = world;
   recorder.secrets.add(await project.variables.secrets(project.source, given.env));
   const opened = given.planFile === undefined ? undefined : await openPlan(given, project, given.planFile);
@@ -89,7 +94,7 @@ async function runLoop(
   const state = await loop(tools, start, opened && (() => readSavedPlan(tools, opened)));
   // No process may outlive the run's private folder.
   await Promise.all([layout.settle(), stateWatch.settle()]);
-  return state;
+  return { state, tools };
 }
 
 function resultOf({ state, failure }: Reached, interrupted: boolean): Summary['result'] {

@@ -30,7 +30,7 @@ export interface Work {
   parallelism?: number;
   /** Instances or blocks that cannot be tried now. */
   held: ReadonlySet<string>;
-  /** Stages whose gate failed. */
+  /** Stages whose gate or hook failed. */
   failedStages: ReadonlySet<string>;
   /** What an earlier pass set out to do and did not finish. */
   retrying: ReadonlySet<string>;

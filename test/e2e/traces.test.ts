@@ -36,7 +36,10 @@ test('a staged apply is one trace below TRACEPARENT, which is passed on', async 
       'main.tf': step('a') + step('b'),
       'a.sh': 'echo $TRACEPARENT > provisioner',
       ...failsOnce('b'),
-      ...stagesFor(['a', 'b'], { b: { wait_for: { command: ['sh', '-c', 'echo $TRACEPARENT > gate'] } } }),
+      ...stagesFor(['a', 'b'], {
+        a: { after: [['sh', '-c', 'echo $TRACEPARENT > hook']] },
+        b: { wait_for: { command: ['sh', '-c', 'echo $TRACEPARENT > gate'] } },
+      }),
     },
   });
   const { exitCode, all } = await p.azstage(...APPLY);
@@ -50,6 +53,7 @@ test('a staged apply is one trace below TRACEPARENT, which is passed on', async 
   t.true(lines.includes('/azstage apply/Planning'));
   t.deepEqual(lines.filter((line) => line.includes('/stage ')).sort(), [
     '/azstage apply/stage a',
+    '/azstage apply/stage a/hook after',
     '/azstage apply/stage a/terraform_data.a',
     '/azstage apply/stage a/terraform_data.a/attempt 1',
     '/azstage apply/stage b',
@@ -65,7 +69,7 @@ test('a staged apply is one trace below TRACEPARENT, which is passed on', async 
   t.true(sent().includes('{"key":"service.name","value":{"stringValue":"deploys"}}'));
 
   const run = spans().find(({ name }) => name === 'azstage apply');
-  for (const file of ['provisioner', 'gate']) t.is(p.read(file), `00-${TRACE_ID}-${run.spanId}-01\n`);
+  for (const file of ['provisioner', 'gate', 'hook']) t.is(p.read(file), `00-${TRACE_ID}-${run.spanId}-01\n`);
 });
 
 test('a failed apply sends its cause as protobuf, without a secret or a control character [extra]', async (t) => {

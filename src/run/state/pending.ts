@@ -1,4 +1,5 @@
 // What is left to do: taking it from a plan, and handing it to the scheduler.
+import { stoppedByHooks } from '../../hooks/due.js';
 import { schedule, type Pass, type Schedule } from '../../schedule/schedule.js';
 import { blockOf, type Work } from '../../schedule/work.js';
 import { withoutKeys, type Address } from '../../terraform/address.js';
@@ -39,7 +40,10 @@ export function workOf(state: RunState): Work {
     destroy: request.mode === 'destroy',
     parallelism: state.parallelism,
     held: new Set(addressesWhere(state, isHeld).filter((address) => address !== NO_ADDRESS)),
-    failedStages: new Set([...gates.keys()].filter((stage) => gates.get(stage) !== 'open')),
+    failedStages: new Set([
+      ...[...gates.keys()].filter((stage) => gates.get(stage) !== 'open'),
+      ...stoppedByHooks(manifest.stages, state.hooks),
+    ]),
     retrying: new Set(addressesWhere(state, (it) => workAt(it).kind === 'unfinished')),
     contended: new Set(addressesWhere(state, (it) => it.collided)),
     relayed: ({ provider }) => fullPlan?.relayed.has(provider) ?? false,

@@ -2,6 +2,7 @@
 // Terraform's own state is what a later run resumes from.
 import type { Step } from '../../classify/context/run.js';
 import { isDeepStrictEqual } from 'node:util';
+import type { HookProgress } from '../../hooks/due.js';
 import type { Manifest } from '../../manifest/types.js';
 import type { Inferred } from '../../schedule/stages/infer.js';
 import { Membership } from '../../schedule/stages/membership.js';
@@ -78,6 +79,7 @@ export interface RunState {
   readonly deferred: ReadonlyMap<string, string>;
   /** By stage. One that is missing has not been tried. */
   readonly gates: ReadonlyMap<string, 'open' | Failure>;
+  readonly hooks: HookProgress<Failure>;
   /** State does not remember these, so they are passed as `-replace` until their new object exists. */
   readonly pendingReplacements: ReadonlySet<string>;
   /** Deferred instances, each with a change whose apply makes it a pending replacement. */
@@ -122,6 +124,7 @@ export function initialState(request: Request, manifest: Manifest): RunState {
     resources: new Map(),
     deferred: new Map(),
     gates: new Map(),
+    hooks: new Map(),
     pendingReplacements: new Set(request.replaces),
     triggers: [],
     moves: new Map(),
@@ -159,11 +162,11 @@ export function openGates({ gates }: Pick<RunState, 'gates'>): Set<string> {
 }
 
 /** What has no address comes last, since it often only follows from the others. */
-export function failuresOf(state: Pick<RunState, 'resources' | 'gates'>): Failure[] {
+export function failuresOf(state: Pick<RunState, 'resources' | 'gates' | 'hooks'>): Failure[] {
   const of = ({ status }: Resource) => (status.kind === 'failed' ? status.failures : []);
   return [
     ...[...state.resources].flatMap(([address, resource]) => (address === NO_ADDRESS ? [] : of(resource))),
-    ...[...state.gates.values()].filter((gate) => gate !== 'open'),
+    ...[...state.gates.values(), ...state.hooks.values()].filter((it) => typeof it === 'object'),
     ...of(at(state, NO_ADDRESS)),
   ];
 }

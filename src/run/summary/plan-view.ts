@@ -1,3 +1,5 @@
+import { hookedOwners } from '../../hooks/due.js';
+import { endingHookTexts, stageHookTexts } from '../../hooks/view.js';
 import type { Gate } from '../../manifest/types.js';
 import { Lanes } from '../../schedule/lanes/lanes.js';
 import type { Placed } from '../../schedule/stages/place.js';
@@ -22,7 +24,11 @@ export function planView(
     steps.flatMap(({ items }) => items),
     ({ stage }) => stage,
   );
-  const stages = [...byStage].map(([name, items]) => stageView(state, name, items, byStage));
+  const hooked = [...byStage.values()].map((items) => hookedOwners(state.manifest.stages, items));
+  const stages = [...byStage].map(([name, items], i) => ({
+    ...stageView(state, name, items, byStage),
+    ...stageHookTexts(hooked, i),
+  }));
   const needsOf = new Map(stages.map(({ name, needs }) => [name, needs]));
   for (const stage of stages) {
     const implied = new Set(stage.needs.flatMap((name) => needsOf.get(name) ?? []));
@@ -32,6 +38,7 @@ export function planView(
   const lanes = new Lanes(workOf(state));
   return {
     stages,
+    ...(state.request.mode !== 'destroy' && endingHookTexts(state.manifest)),
     passes: passes.map((pass) => passView(state, pass)),
     lanes: steps
       .map(({ items }) => lanes.conflicts(items.flatMap(({ change }) => change ?? [])))

@@ -1,5 +1,5 @@
 import { alg, Graph } from '@dagrejs/graphlib';
-import type { Stage } from '../../manifest/types.js';
+import { hasHooks, type Stage } from '../../manifest/types.js';
 import { reach } from '../../terraform/graph.js';
 import { destroys } from '../../terraform/plan.js';
 import type { DestroyGroups } from '../targeting/destroy-groups.js';
@@ -91,7 +91,7 @@ function findOwners(
   return owners;
 }
 
-/** Stages that the manifest leaves unordered follow Terraform's order, so that none is pulled past its gate. */
+/** Stages that the manifest leaves unordered follow Terraform's order, so that none is pulled past its gate or hook. */
 function addImpliedNeeds(
   needs: Graph,
   neededBy: (name: string) => Set<string>,
@@ -99,7 +99,7 @@ function addImpliedNeeds(
   itemsOf: (stage: Stage) => Item[],
   { graph }: Work,
 ): void {
-  const waits = (stage: Stage) => stage.gates.length > 0 || hasDeferred(itemsOf(stage));
+  const waits = (stage: Stage) => stage.gates.length > 0 || hasHooks(stage) || hasDeferred(itemsOf(stage));
   for (const stage of active) {
     let below: Set<string> | undefined;
     for (const other of active) {

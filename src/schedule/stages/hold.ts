@@ -31,11 +31,16 @@ export function heldBack(placed: Placed[], work: Work, destroyGroups: DestroyGro
     return [...byGroup].flatMap(([other, items]) => (other.needs.has(group) ? items : []));
   };
 
+  const hasFailedWhenDone = [...failedStages].some(
+    (name) => !placed.some(({ owner }) => owner?.name === name),
+  );
   const stuck = placed.filter(
-    ({ address, stage, group }) =>
+    ({ address, stage, group, owner }) =>
       held.has(address.text) ||
       held.has(address.block) ||
-      failedStages.has(stage) ||
+      failedStages.has(owner?.name ?? stage) ||
+      // `rest` needs every stage, also one whose changes are done and whose `after` hook then failed.
+      (group.stages.length === 0 && hasFailedWhenDone) ||
       group.stages.some(({ name }) => failedStages.has(name)),
   );
   return reach([...stuck, ...[...held].map(withoutKeys).flatMap(behind)], (item) => [
