@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { applyArgs, planArgs, type PlanOptions } from './argv.js';
 import { UserError } from './diagnostic.js';
 import { parseGraph, type Dependencies } from './graph.js';
-import { parsePlan, parseStateSecrets, type Plan } from './plan.js';
-import { runProcess, type Attach, type Exit } from './process.js';
-import type { Scratch } from './scratch.js';
+import { LargeJson } from './large-json.js';
+import { planFrom, secretsOfState, type Plan } from './plan.js';
+import { runProcess, type Attach, type Command, type Exit } from './process.js';
+import { noSpace, type Scratch } from './scratch.js';
 import { exitDiagnostic, StreamReader, type Message, type Outcome } from './stream.js';
 import { parseVersion, type Tool } from './version.js';
 
@@ -70,15 +71,15 @@ export class Terraform {
   }
 
   async showPlan(file: string): Promise<Plan> {
-    return parsePlan(await this.#read(['show', '-json'], file));
+    return planFrom(await this.#showJson(file));
   }
 
   showDiff(file: string, color: boolean): Promise<string> {
-    return this.#read(color ? ['show'] : ['show', '-no-color'], file);
+    return this.#read(color ? ['show'] : ['show', '-no-color'], [file]);
   }
 
   async stateSecrets(file?: string): Promise<unknown[]> {
-    return parseStateSecrets(await this.#read(['show', '-json'], ...(file === undefined ? [] : [file])));
+    return secretsOfState(await this.#showJson(file));
   }
 
   async graph(): Promise<Dependencies> {
@@ -91,24 +92,46 @@ export class Terraform {
 
   async #stream(args: string[], onMessage: (message: Message) => void, attach?: Attach): Promise<Outcome> {
     const reader = new StreamReader(onMessage);
-    return reader.finish(await this.#run(args, reader.read, attach));
+    return reader.finish(await this.#run(args, { attach }, reader.read));
   }
 
-  async #read(command: string[], ...operands: string[]): Promise<string> {
-    const first = await this.#run([...command, ...operands]);
+  async #showJson(file?: string): Promise<unknown> {
+    let json = new LargeJson();
+    await this.#read(
+      ['show', '-json'],
+      file === undefined ? [] : [file],
+      () => (json = new LargeJson()).write,
+    );
+    return json.end();
+  }
+
+  /** `newReader` is called for each try. */
+  async #read(
+    command: string[],
+    operands: string[] = [],
+    newReader?: () => Command['onOutput'],
+  ): Promise<string> {
+    const run = (flags: string[]) =>
+      this.#run([...command, ...flags, ...operands], { onOutput: newReader?.() });
+    const first = await run([]);
     if (first.code === 0) return first.stdout;
     // Most versions refuse variables here, so they are offered only after a failure. The last try rides out a blip.
     const variables = this.variableFlags();
     for (const flags of variables.length > 0 ? [variables, []] : [[]]) {
-      const { code, stdout } = await this.#run([...command, ...flags, ...operands]);
+      const { code, stdout } = await run(flags);
       if (code === 0) return stdout;
     }
     this.signal.throwIfAborted();
+    if (first.diskFull) throw noSpace();
     const { summary, detail } = exitDiagnostic(first);
     throw new UserError(summary, detail);
   }
 
-  #run(args: string[], onLine?: (line: string) => void, attach = this.attach): Promise<Exit> {
+  #run(
+    args: string[],
+    { attach = this.attach, onOutput }: Pick<Command, 'attach' | 'onOutput'>,
+    onLine?: (line: string) => void,
+  ): Promise<Exit> {
     const { binary, cwd, chdir, env } = this.launch;
     const command = {
       binary,
@@ -116,6 +139,7 @@ export class Terraform {
       args: chdir === undefined ? args : [`-chdir=${chdir}`, ...args],
       env: { ...env, ...this.extraEnv, ...this.workspaceEnv() },
       attach,
+      onOutput,
     };
     return runProcess(command, this.scratch, this.signal, onLine);
   }

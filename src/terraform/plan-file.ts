@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { crc32, inflateRawSync } from 'node:zlib';
 import AdmZip from 'adm-zip';
 import { PbfReader, PbfWriter } from 'pbf';
 import { decodeText } from '../text.js';
@@ -34,11 +35,14 @@ const VARIABLE = { name: 1, value: 2 };
 const ENTRY = { change: 9, address: 13, movedFrom: 14 };
 const CHANGE = { action: 1, importing: 5 };
 const FORMAT_VERSION = 3;
+const DEFLATED = 8;
 const MODES: Mode[] = ['normal', 'destroy', 'refresh-only'];
 
 /** The zip that `plan -out` writes. An entry is unpacked only when it is read: with large values each is huge. */
 export class PlanFile {
   readonly #zip: AdmZip;
+  /** Often read several times in a row, and too large to keep. */
+  #plan?: WeakRef<Buffer>;
 
   /** Throws if the bytes are no plan. */
   constructor(bytes: Buffer) {
@@ -63,6 +67,7 @@ export class PlanFile {
 
   /** Sets an entry, and returns the whole file. */
   withEntry(name: string, content: string | Uint8Array): Uint8Array {
+    this.#plan = undefined;
     this.#zip.addFile(name, Buffer.from(content));
     return this.#zip.toBuffer();
   }
@@ -160,9 +165,25 @@ export class PlanFile {
   }
 
   #read<T>(name: string, parse: (bytes: Buffer) => T): T {
-    const unpack = () => this.#zip.getEntry(name)?.getData() ?? Buffer.alloc(0);
-    return reading(`its entry "${name}" cannot be read`, () => parse(unpack()));
+    const unpack = () => (name === 'tfplan' && this.#plan?.deref()) || unpacked(this.#zip.getEntry(name));
+    return reading(`its entry "${name}" cannot be read`, () => {
+      const bytes = unpack();
+      if (name === 'tfplan') this.#plan = new WeakRef(bytes);
+      return parse(bytes);
+    });
   }
+}
+
+/** The library's own `getData` needs twice the memory. */
+function unpacked(entry: AdmZip.IZipEntry | null): Buffer {
+  if (!entry || entry.header.method !== DEFLATED) return entry?.getData() ?? Buffer.alloc(0);
+  const { size, crc } = entry.header;
+  const bytes = inflateRawSync(entry.getCompressedData(), {
+    chunkSize: size + 64,
+    maxOutputLength: size + 1,
+  });
+  if (crc32(bytes) !== crc) throw new Error('The checksum differs');
+  return bytes;
 }
 
 const damaged = (why: string) =>

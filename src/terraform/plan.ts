@@ -142,8 +142,10 @@ const ACTIONS: Record<string, Action> = {
 };
 
 /** Reads the output of `show -json PLANFILE`. */
-export function parsePlan(json: string): Plan {
-  const raw = parseJson(json) as RawPlan;
+export const parsePlan = (json: string): Plan => planFrom(parseJson(json));
+
+export function planFrom(parsed: unknown): Plan {
+  const raw = parsed as RawPlan;
   if (!/^1\./.test(raw.format_version ?? '1.')) throw unknownToAzstage(`JSON format ${raw.format_version}`);
   const entries = raw.resource_changes ?? [];
   const drift = raw.resource_drift ?? [];
@@ -189,8 +191,8 @@ export function parsePlan(json: string): Plan {
 }
 
 /** The sensitive values in the output of `show -json` without a plan. */
-export function parseStateSecrets(json: string): unknown[] {
-  return secretsInState(parseJson(json) as RawState);
+export function secretsOfState(parsed: unknown): unknown[] {
+  return secretsInState(parsed as RawState);
 }
 
 function resourcesIn(module: RawModule = {}): NonNullable<RawModule['resources']> {

@@ -10,6 +10,8 @@ export interface Command {
   cwd: string;
   env: NodeJS.ProcessEnv;
   attach?: Attach;
+  /** For a command that only reads: takes its output piece by piece, in place of `Exit.stdout`. */
+  onOutput?: (piece: Buffer) => void;
 }
 
 /** Puts something between one Terraform process and its providers. `catchUp` reads what it has printed so far. */
@@ -29,9 +31,11 @@ export interface Exit {
   /** Absent when a signal ended it. */
   code?: number;
   signal?: string;
-  /** Empty when it went to `onLine`. */
+  /** Empty when it went to `onLine` or `onOutput`. */
   stdout: string;
   stderr: string;
+  /** The temporary folder had no room left when it ended. */
+  diskFull?: boolean;
 }
 
 const POLL_MS = 40;
@@ -41,9 +45,10 @@ const POSIX = process.platform !== 'win32';
 /**
  * Runs Terraform so that its state survives whatever happens to azstage. In a session of its own it hears
  * no signal but the one forwarded here, and with its output in files it cannot die of a broken pipe.
+ * A command without `onLine` only reads, and so prints to a pipe: a full disk would cut a file short unnoticed.
  */
 export async function runProcess(
-  { binary, args, cwd, env, attach }: Command,
+  { binary, args, cwd, env, attach, onOutput }: Command,
   scratch: Scratch,
   signal: AbortSignal,
   onLine?: (line: string) => void,
@@ -62,8 +67,9 @@ export async function runProcess(
     ...options,
     env: { ...env, ...attachment?.env },
     stdin: 'ignore',
-    stdout,
+    stdout: onLine ? stdout : 'pipe',
     stderr,
+    buffer: false,
   });
   for (const descriptor of descriptors) closeSync(descriptor);
   if (child.pid !== undefined) attachment?.started(child.pid);
@@ -79,6 +85,8 @@ export async function runProcess(
       failure ??= { error };
     }
   });
+  const pieces: Buffer[] = [];
+  child.stdout?.on('data', onOutput ?? ((piece: Buffer) => pieces.push(piece)));
   const interrupt = () => {
     catchUp();
     if (POSIX && !interrupted) child.kill('SIGINT');
@@ -91,6 +99,7 @@ export async function runProcess(
   clearInterval(poll);
   catchUp();
   tail.close();
+  const diskFull = scratch.isFull();
   await attachment?.end();
   if (failure) throw failure.error;
   if (result.exitCode === undefined && result.signal === undefined) {
@@ -99,7 +108,8 @@ export async function runProcess(
   const exit = {
     code: result.exitCode,
     signal: result.signal,
-    stdout: onLine ? '' : readFileSync(stdoutFile, 'utf8'),
+    diskFull,
+    stdout: Buffer.concat(pieces).toString(),
     stderr: readFileSync(stderrFile, 'utf8'),
   };
   // On Windows a provider that is still closing may hold them open; the folder goes at the end anyway.

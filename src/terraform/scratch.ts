@@ -1,8 +1,10 @@
 import { lstatSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { DISK_FULL, UserError } from './diagnostic.js';
 
 const DAY_MS = 24 * 3600 * 1000;
+const PROBE_BYTES = 16 * 1024;
 
 /** A folder that only this user can read, for plans and captured output: both hold secrets. */
 export class Scratch {
@@ -11,7 +13,7 @@ export class Scratch {
 
   constructor() {
     sweep();
-    this.#dir = mkdtempSync(resolve(tmpdir(), `azstage-run-${process.pid}-`));
+    this.#dir = writing(() => mkdtempSync(resolve(tmpdir(), `azstage-run-${process.pid}-`)));
   }
 
   /** A path never given before: a failed plan leaves an older file of its name in place. */
@@ -21,12 +23,42 @@ export class Scratch {
 
   write(name: string, content: string | Uint8Array): string {
     const path = this.path(name);
-    writeFileSync(path, content, { mode: 0o600 });
+    writing(() => writeFileSync(path, content, { mode: 0o600 }));
     return path;
+  }
+
+  /** It tries a write, because the free space would not tell of a quota. */
+  isFull(): boolean {
+    const path = join(this.#dir, 'probe');
+    try {
+      writeFileSync(path, Buffer.alloc(PROBE_BYTES));
+      return false;
+    } catch (error) {
+      return isNoSpace(error);
+    } finally {
+      rmSync(path, { force: true });
+    }
   }
 
   remove(): void {
     rmSync(this.#dir, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+const isNoSpace = (error: unknown) =>
+  ['ENOSPC', 'EDQUOT'].includes((error as NodeJS.ErrnoException).code ?? '');
+
+export const noSpace = () =>
+  new UserError(
+    DISK_FULL,
+    `Free some space in ${tmpdir()}, or set TMPDIR to a folder on another disk, and run again.`,
+  );
+
+function writing<T>(write: () => T): T {
+  try {
+    return write();
+  } catch (error) {
+    throw isNoSpace(error) ? noSpace() : error;
   }
 }
 

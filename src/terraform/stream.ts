@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { errorDiagnostic, OUTPUT_INCOMPLETE, type Diagnostic } from './diagnostic.js';
+import { DISK_FULL, errorDiagnostic, OUTPUT_INCOMPLETE, type Diagnostic } from './diagnostic.js';
 import type { Exit } from './process.js';
 
 export interface StreamOutput {
@@ -74,15 +74,16 @@ export class StreamReader {
   /** Terraform does not notice when it cannot write its output, so the exit code alone proves nothing. */
   finish(exit: Exit): Outcome {
     const stderr = [...this.#stray, exit.stderr].join('\n').trim();
-    const errors = [...this.#outcome.errors];
-    const endedItself = exit.code === 0 || exit.code === 1;
+    const { errors } = this.#outcome;
+    const ending = (...own: Diagnostic[]) => ({ ...this.#outcome, errors: [...errors, ...own], stderr });
     // Errors that came before a kill or a crash must not be retried as if the state had been saved.
-    if (!endedItself || (exit.code === 1 && errors.length === 0))
-      errors.push(exitDiagnostic({ ...exit, stderr }));
-    if (endedItself && (this.#hasCutLine || (errors.length === 0 && !this.#isClosed))) {
-      errors.push(errorDiagnostic(OUTPUT_INCOMPLETE, `It exited with code ${exit.code}.`));
-    }
-    return { ...this.#outcome, errors, stderr };
+    if (exit.code !== 0 && exit.code !== 1) return ending(exitDiagnostic({ ...exit, stderr }));
+    const succeeded = exit.code === 0 && errors.length === 0;
+    const isCut = this.#hasCutLine || (succeeded && !this.#isClosed);
+    const detail = `Terraform exited with code ${exit.code}, and may have done more than its output shows.`;
+    if (exit.diskFull && (isCut || !succeeded)) return ending(errorDiagnostic(DISK_FULL, detail));
+    if (isCut) return ending(errorDiagnostic(OUTPUT_INCOMPLETE, detail));
+    return succeeded || errors.length > 0 ? ending() : ending(exitDiagnostic({ ...exit, stderr }));
   }
 }
 

@@ -64,6 +64,7 @@ for (const [command, applied] of [
     const { exitCode, all } = await p.azstage(...APPLY);
     t.is(exitCode, 1, all);
     t.regex(unwrapped(all), /output is incomplete.*Free some space/);
+    t.notRegex(String(all), /Not applied|Apply complete/);
     t.deepEqual(journal(p), applied);
   });
 }

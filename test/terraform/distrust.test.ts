@@ -76,5 +76,7 @@ test('a stream that is cut or never closed, or whose process was killed, stops t
   t.true(stops([total('apply')], { code: 0 }));
   t.true(stops([busy.slice(0, 30) + total('apply'), outputs], { code: 0 }));
   t.true(stops([busy, busy.slice(0, 30)], { code: 1 }));
+  t.false(stops([total('apply'), outputs], { code: 0, diskFull: true }));
+  t.true(stops([], { code: 1, diskFull: true }));
   t.true(stops([busy], { signal: 'SIGKILL' }));
 });

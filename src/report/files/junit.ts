@@ -8,7 +8,7 @@ import { names, time } from '../words/basic.js';
 import { effortSentences, heldWrites } from '../words/effort.js';
 import { subject } from '../words/failure.js';
 import { attemptText, retried } from '../words/retries.js';
-import { outcome } from '../words/run.js';
+import { outcome, remainingTitle } from '../words/run.js';
 import { type Markup, markup } from './markup.js';
 
 interface Case {
@@ -43,7 +43,7 @@ function casesOf(summary: Summary): Case[] {
   }
   for (const span of timeline) if (span.kind === 'resource') caseOf(span.label, span.stage).spans.push(span);
   if (command === 'apply')
-    for (const { address, stage } of remaining) caseOf(address, stage).skipped = 'Not applied';
+    for (const { address, stage } of remaining) caseOf(address, stage).skipped = remainingTitle(summary);
   for (const failure of failures)
     caseOf(failure.address ?? subject(failure), failure.stage).failures.push(failure);
   for (const { label, attempts } of retried(summary))

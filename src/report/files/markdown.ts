@@ -13,6 +13,7 @@ import {
   hasStageTable,
   headline,
   notesOf,
+  remainingTitle,
   setting,
   STAGE_COLUMNS,
   stageCells,
@@ -99,7 +100,7 @@ function runBlocks(summary: Summary): string[] {
     return `${code(address)} waited ${time(ms)} for ${bounded(causes, 2, code).join(', ')}`;
   });
   return [
-    listUnder('Not applied', summary.remaining, ({ action, address, stage }) => {
+    listUnder(remainingTitle(summary), summary.remaining, ({ action, address, stage }) => {
       return `${code(`${SYMBOLS[action]} ${address}`)} (${prose(stage)})`;
     }),
     held && details('Changes that waited', held),

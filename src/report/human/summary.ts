@@ -7,7 +7,15 @@ import { effortSentences } from '../words/effort.js';
 import { facts, subject } from '../words/failure.js';
 import { planShape } from '../words/plan.js';
 import { causeWithIds, retried } from '../words/retries.js';
-import { hasRun, hasStageTable, setting, STAGE_COLUMNS, stageCells, verdict } from '../words/run.js';
+import {
+  hasRun,
+  hasStageTable,
+  remainingTitle,
+  setting,
+  STAGE_COLUMNS,
+  stageCells,
+  verdict,
+} from '../words/run.js';
 import { applyTotal } from '../words/totals.js';
 import { formatOutputs } from './outputs.js';
 import { changeLine } from './plan.js';
@@ -82,14 +90,18 @@ function failureList({ failures }: Summary, style: Style): string {
   return lines(style.paint(['bold', 'red'], 'Failed:'), ...entries);
 }
 
-function remainingList({ remaining }: Summary, style: Style): string {
+function remainingList(summary: Summary, style: Style): string {
+  const { remaining } = summary;
   const entries = bounded(
     remaining,
     ROWS_SHOWN,
     ({ action, address, stage }) =>
       `${changeLine(action, address, style)} ${style.paint('dim', `(${oneLine(stage)})`)}`,
   );
-  return lines(style.paint('bold', `Not applied (${remaining.length}):`), indent(lines(...entries)));
+  return lines(
+    style.paint('bold', `${remainingTitle(summary)} (${remaining.length}):`),
+    indent(lines(...entries)),
+  );
 }
 
 export function formatSummary(summary: Summary, style: Style): string {

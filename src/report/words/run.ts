@@ -23,13 +23,22 @@ export function hasRun({ command, result, stages }: Summary): boolean {
   return command === 'apply' && (result !== 'declined' || stages.some(({ passes }) => passes > 0));
 }
 
+/** After these failures Terraform may have applied more than its output showed. */
+const mayHaveDoneMore = ({ failures }: Summary) =>
+  failures.some(({ rule }) => rule === 'terraform-output-lost' || rule === 'terraform-killed');
+
+export const remainingTitle = (summary: Summary): string =>
+  mayHaveDoneMore(summary) ? 'Not known to be applied' : 'Not applied';
+
 /** The run's result in a sentence, for the top of a report. */
 export function headline(summary: Summary): string {
   const { command, result, plan, counts, remaining } = summary;
   if (command === 'apply' && result === 'succeeded') return applyTotal(summary);
   if (!plan) return '';
   if (hasRun(summary)) {
-    return `${applied(counts) || 'Nothing changed'}; ${remaining.length} not applied.`;
+    const left = `${remaining.length} ${remainingTitle(summary).toLowerCase()}.`;
+    if (mayHaveDoneMore(summary)) return applied(counts) ? `At least ${applied(counts)}; ${left}` : left;
+    return `${applied(counts) || 'Nothing changed'}; ${left}`;
   }
   if (hasTotal(plan)) return planTotal(plan);
   return plan.hasChanges ? 'No changes to resources.' : 'No changes.';

@@ -4,6 +4,7 @@ import { hash } from 'node:crypto';
 export const SHORTEST = 4;
 /** Of a longer text only this much is kept, with its length and a checksum. */
 const KEPT = 256;
+const OPENING_BITS = 21;
 
 export const checksumOf = (text: string) => hash('sha256', text, 'base64');
 
@@ -15,7 +16,7 @@ export class TextIndex {
   #sorted: string[] = [];
   #isSorted = true;
   /** A quick way to pass over the places where no text begins. */
-  readonly #openings = new Set<number>();
+  readonly #openings = new Uint8Array(2 ** OPENING_BITS);
   /** By the part that is kept: the lengths of the long texts, and their checksums. */
   readonly #long = new Map<string, { lengths: Set<number>; checksums: Set<string> }>();
 
@@ -24,7 +25,7 @@ export class TextIndex {
   }
 
   add(text: string): void {
-    this.#openings.add(openingAt(text, 0));
+    this.#openings[openingAt(text, 0)] = 1;
     this.#isSorted = false;
     if (text.length < KEPT) return void this.#sorted.push(text);
     // A slice would keep all of the text in memory.
@@ -38,7 +39,7 @@ export class TextIndex {
 
   /** The length of the longest text that begins at `at`; 0 if none does. */
   longestAt(subject: string, at: number): number {
-    if (!this.#openings.has(openingAt(subject, at))) return 0;
+    if (!this.#openings[openingAt(subject, at)]) return 0;
     for (let wanted = subject.slice(at, at + KEPT); wanted.length >= SHORTEST;) {
       const nearest = this.#lastUpTo(wanted);
       const shared = sharedLength(nearest, wanted);
@@ -72,11 +73,11 @@ export class TextIndex {
   }
 }
 
-/** The first characters at a place, packed into a small integer. */
+/** A hash of the first characters at a place. */
 function openingAt(text: string, at: number): number {
-  let packed = 0;
-  for (let i = 0; i < SHORTEST; i++) packed = (packed << 7) | (text.charCodeAt(at + i) & 0x7f);
-  return packed;
+  let sum = 0;
+  for (let i = 0; i < SHORTEST; i++) sum = sum * 41 + text.charCodeAt(at + i);
+  return sum % 2 ** OPENING_BITS;
 }
 
 function sharedLength(a: string, b: string): number {

@@ -1,7 +1,7 @@
 // One page that needs no script and no other file.
 import type { Summary } from '../../../run/summary/types.js';
 import { time } from '../../words/basic.js';
-import { hasRun, headline, notesOf, outcome, setting } from '../../words/run.js';
+import { hasRun, headline, notesOf, outcome, remainingTitle, setting } from '../../words/run.js';
 import { markup } from '../markup.js';
 import { stageGraph } from './graph.js';
 import {
@@ -37,7 +37,7 @@ export function render(summary: Summary): string {
     section('Timeline', timelineChart(summary)),
     section('Retries', retryList(summary)),
     section('Changes that waited', heldList(summary)),
-    ran && section('Not applied', remainingList(summary)),
+    ran && section(remainingTitle(summary), remainingList(summary)),
     plan && section('Plan', stageDetails(plan, !ran), diffView(plan, !ran)),
     plan && section('Lanes', laneList(plan)),
   ];
