@@ -41,6 +41,7 @@ export async function loop(tools: Tools, start: RunState, first?: () => Promise<
       signal.throwIfAborted();
       if (action.stages) recorder.enter(action.stages, hasFailed);
       take(await perform(tools, state, action));
+      tools.project.scratch.removePlansBut([state.fullPlan?.file, state.review?.file, state.ready?.file]);
     }
   } catch (error) {
     const failure = { ...failureOf(error, state.request.env), stage: recorder.active[0] };

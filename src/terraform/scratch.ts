@@ -40,6 +40,12 @@ export class Scratch {
     }
   }
 
+  /** A plan holds the whole state, and a long run makes many. */
+  removePlansBut(wanted: (string | undefined)[]): void {
+    const plans = readdirSync(this.#dir).filter((name) => name.endsWith('-plan'));
+    for (const file of plans.map((name) => join(this.#dir, name))) if (!wanted.includes(file)) rmSync(file);
+  }
+
   remove(): void {
     rmSync(this.#dir, { recursive: true, force: true, maxRetries: 3 });
   }

@@ -1,5 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import test from 'ava';
 import { PERMANENT, scripted, TRANSIENT, type Fate, type Script } from './scripted-terraform.js';
 
@@ -129,4 +129,16 @@ test('an apply that the state lock refused is tried again from the same plan', a
   const before: Script['before'] = (command) => (command === 'apply' ? refusals.shift() : undefined);
   const { commands, summary } = await scripted({ config, before });
   t.deepEqual([summary.result, commands], ['succeeded', ['plan', 'apply', 'apply']]);
+});
+
+test('the plan of a finished pass does not stay on disk', async (t) => {
+  const names = ['t.a', 't.b', 't.c', 't.d', 't.e'];
+  const files: number[] = [];
+  await scripted({
+    config: Object.fromEntries(names.map((name) => [name, { value: '1' }])),
+    manifest: { stages: names.map((name) => ({ name: name.slice(2), targets: [name] })) },
+    before: (command, { scratch }) =>
+      void (command === 'apply' && files.push(readdirSync(dirname(scratch.path(''))).length)),
+  });
+  t.deepEqual(files, [2, 2, 2, 2, 1]);
 });
