@@ -62,7 +62,8 @@ function byContext(error: ParsedError, cause: string, context: Context): Decisio
 }
 
 function withTie(decision: Decision, { writes, weak }: Tie): Decision {
-  const waitFor = [...new Set(writes.filter((it) => it.overlapped).map((it) => it.address))];
+  // If a write that had already ended explains the error, the next attempt need not wait for a slow one.
+  const waitFor = writes.every((it) => it.overlapped) ? [...new Set(writes.map((it) => it.address))] : [];
   const did = writes.slice(-1).map(({ action, address }) => `${PAST[action]} ${address}`);
   return {
     ...decision,

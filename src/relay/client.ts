@@ -134,7 +134,8 @@ export class Relay {
       const next = decision?.backoff ? 'wait' : decision?.useEarlier ? 'earlier' : 'return';
       this.#tell({ type: 'decided', question, class: decision?.class, next });
     }
-    void decision?.backoff?.finally(() => this.#tell({ type: 'due', question }));
+    const due = (outcome: void | false) => this.#tell({ type: 'due', question, repeat: outcome !== false });
+    void decision?.backoff?.then(due, () => due(false));
   }
 }
 

@@ -46,8 +46,8 @@ export interface FailedCall {
 
 export interface Decision {
   class?: ErrorClass;
-  /** The call is sent again when this resolves. Without it, the error goes to Terraform. */
-  backoff?: Promise<void>;
+  /** The call is sent again when this resolves. Without it, or on `false`, the error goes to Terraform. */
+  backoff?: Promise<void | false>;
   /** Terraform gets the error of the attempt before this one. */
   useEarlier?: boolean;
 }
@@ -97,7 +97,7 @@ export type ToRelay =
   | { type: 'end'; command: number }
   | { type: 'decided'; question: number; class?: ErrorClass; next: 'wait' | 'return' | 'earlier' }
   /** The backoff of a call is over. */
-  | { type: 'due'; question: number }
+  | { type: 'due'; question: number; repeat: boolean }
   | { type: 'interrupt'; again: boolean };
 
 export type FromRelay =

@@ -107,13 +107,14 @@ test('[extra] an alert rule on a workspace that this run did not make stops at o
   const p = await azureProject(
     t,
     logs,
-    alertOn(theirs, 'depends_on = [azurerm_log_analytics_workspace.this]'),
+    alertOn(theirs, 'depends_on = [azurerm_virtual_network.this]'),
+    hcl.network,
   );
   p.azure.faults.push(lag.workspaceNotFound('alert', Infinity));
   const { exitCode, all } = await p.azstage(...APPLY);
   t.is(exitCode, 1, all);
   t.deepEqual(statuses(p, 'alert'), [400]);
-  t.deepEqual(p.azure.states(), { logs: 'Succeeded' });
+  t.deepEqual(p.azure.states(), { logs: 'Succeeded', vnet: 'Succeeded' });
 });
 
 const rule = (name: string, group: string, priority: number) => `
@@ -142,6 +143,7 @@ for (const [how, flags] of [
     const { exitCode, all } = await p.azstage(...APPLY, ...flags);
     t.is(exitCode, 0, all);
     t.deepEqual(statuses(p, 'second'), [400, 200]);
+    t.like(p.report().retries, [{ class: 'propagation', inPlace: flags.length === 0 }]);
     t.deepEqual(p.azure.states(), { first: 'Succeeded', second: 'Succeeded' });
   });
 }

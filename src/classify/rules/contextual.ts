@@ -39,7 +39,7 @@ export const CONTEXTUAL: RuleTable = {
     },
     {
       id: 'sibling-in-flight',
-      class: 'contention',
+      class: 'propagation',
       onlyAfter: SIBLING,
       status: [400, 409],
       unless: IN_USE,

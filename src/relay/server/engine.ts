@@ -47,7 +47,7 @@ export class Engine {
   hear(message: Extract<ToRelay, { type: 'decided' | 'due' | 'interrupt' }>): void {
     if (message.type === 'interrupt') return void this.#signals.emit(message.again ? 'second' : 'first');
     const question = this.#questions.get(message.question);
-    if (message.type === 'due') question?.due(true);
+    if (message.type === 'due') question?.due(message.repeat);
     else question?.decide(message);
     if (message.type === 'due' || message.next !== 'wait') this.#questions.delete(message.question);
   }

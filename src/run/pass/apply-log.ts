@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import type { Step } from '../../classify/context/run.js';
 import { writes, type Change, type Invocation } from '../../terraform/plan.js';
 import type { Message } from '../../terraform/stream.js';
@@ -12,6 +13,8 @@ export class ApplyLog {
   readonly steps: Step[] = [];
   /** The step that failed, or never ended, at each address. */
   readonly unfinished = new Map<string, Step>();
+  /** Emits `change` when a step ends. */
+  readonly events = new EventEmitter().setMaxListeners(0);
   readonly #latest = new Map<string, Step>();
   readonly #completed = new Map<string, Counts>();
   readonly #invoked = new Set<string>();
@@ -42,6 +45,7 @@ export class ApplyLog {
     if (type !== 'apply_complete' && type !== 'apply_errored') return;
     const ok = type === 'apply_complete';
     Object.assign(this.#latest.get(`${action} ${address}`) ?? {}, { endedAt: now, ok, id: hook?.id_value });
+    this.events.emit('change');
     if (!ok) return;
     if (this.unfinished.get(address)?.action === action) this.unfinished.delete(address);
     const [counts, field] = [this.completed(address), COUNTED[action]];

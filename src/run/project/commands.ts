@@ -16,6 +16,7 @@ import type { Message, Outcome } from '../../terraform/stream.js';
 import { supports } from '../../terraform/version.js';
 import type { ApplyLog } from '../pass/apply-log.js';
 import { listenerFor } from '../relay/listener.js';
+import { RelatedWrites } from '../relay/related-writes.js';
 import { answerFailedCall } from '../relay/retries-in-place.js';
 import { flagValue, type Request } from '../request.js';
 import { stageOf } from '../state/pending.js';
@@ -46,10 +47,12 @@ function commonFlags({ sharedFlags, lockTimeout }: Request): string[] {
 
 /** How a command reaches its providers through the relay. Only an apply has a job and a log. */
 function attach(tools: Tools, state: RunState, job?: Job, log?: ApplyLog) {
+  const related = log && new RelatedWrites(log);
   const listener = listenerFor(
     tools.recorder,
     (address) => stageOf(state, address),
-    (call, signal) => answerFailedCall(tools, state, log?.steps, call, signal),
+    (call, signal) => answerFailedCall(tools, state, related, call, signal),
+    (notice) => related?.see(notice),
   );
   return tools.relay.attach(listener, job);
 }

@@ -9,9 +9,11 @@ export function listenerFor(
   recorder: Pick<Recorder, 'emit' | 'note' | 'elapsed' | 'timeline' | 'secrets'>,
   stageOf: (address: string) => string | undefined,
   onError: Listener['onError'],
+  alsoTell: Listener['onNotice'],
 ): Listener {
   const holds = new Map<string, { span: Span; since: number }>();
   const onNotice = (notice: Notice) => {
+    alsoTell(notice);
     if (notice.type === 'learned') return recorder.note('info', LEARNED, notice.entry);
     const [{ address }, now] = [notice, recorder.elapsed()];
     const { span: last, since = now } = holds.get(address) ?? {};

@@ -1,5 +1,4 @@
 // Answers the relay when a provider returns an error: is the call sent again, while the apply goes on?
-import type { Step } from '../../classify/context/run.js';
 import type { Decision, FailedCall } from '../../relay/types.js';
 import type { Tools } from '../project/tools.js';
 import { delayAfter } from '../retry/attempts.js';
@@ -8,16 +7,18 @@ import { allowsOnePassOnly } from '../request.js';
 import { stageOf } from '../state/pending.js';
 import type { RunState } from '../state/run-state.js';
 import { inPlace } from './in-place.js';
+import type { RelatedWrites } from './related-writes.js';
 
-/** An error that goes on to Terraform is not counted here, but when it comes out. `steps` are the apply's so far. */
+/** An error that goes on to Terraform is not counted here, but when it comes out. A plan has no `related`. */
 export function answerFailedCall(
   tools: Tools,
   state: RunState,
-  steps: readonly Step[] | undefined,
+  related: RelatedWrites | undefined,
   call: FailedCall,
   signal: AbortSignal,
 ): Decision {
   const { clock, recorder, retriedInPlace } = tools;
+  const steps = related?.steps();
   const step = steps && call.action === 'read' ? 'apply' : call.action;
   const [attempt] = classifyErrors(tools, state, call.errors, {
     steps,
@@ -41,6 +42,20 @@ export function answerFailedCall(
   const decision = { class: attempt.errors[0].verdict.class };
   if (how !== 'repeat' || 'giveUp' in next || wouldGiveUp(earlier))
     return { ...decision, useEarlier: how === 'earlier' };
+
+  const others = verdicts.flatMap(({ waitFor = [] }) => waitFor).filter((it) => related?.isInFlight(it));
+  if (related && others.length > 0) {
+    const cause = `Waiting for ${others.join(', ')}`;
+    const end = recorder.startBar({ kind: 'backoff', label: attempt.address, stage: attempt.stage, cause });
+    // If those writes fail, nothing explains the error any more, so it is classified again.
+    const backoff = related.wait(attempt.address, others, signal).then(() => {
+      end(true);
+      return signal.aborted
+        ? false
+        : (answerFailedCall(tools, state, related, call, signal).backoff ?? false);
+    });
+    return { ...decision, backoff };
+  }
 
   retriedInPlace.add({ ...attempt, ...next });
   recorder.retry({ ...attempt, ...next }, earlier.length + 1, true);

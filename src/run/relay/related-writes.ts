@@ -1,0 +1,40 @@
+// Lets a refused call wait for the writes that may explain its error, without two calls waiting for each other.
+import { once } from 'node:events';
+import type { Step } from '../../classify/context/run.js';
+import type { Notice } from '../../relay/types.js';
+import type { ApplyLog } from '../pass/apply-log.js';
+
+export class RelatedWrites {
+  readonly #waiting = new Set<string>();
+  /** Deletes that the relay holds for their turn, which may come only after the refused call's. */
+  readonly #held = new Set<string>();
+
+  constructor(private readonly log: ApplyLog) {}
+
+  /** The apply's steps, but for those that wait for another one and so can explain nothing. */
+  steps(): Step[] {
+    const waits = (address: string) => this.#waiting.has(address) || this.#held.has(address);
+    return this.log.steps.filter((it) => it.endedAt !== undefined || !waits(it.change.address.text));
+  }
+
+  readonly isInFlight = (address: string): boolean => {
+    const step = this.log.unfinished.get(address);
+    return step !== undefined && step.endedAt === undefined && !this.#held.has(address);
+  };
+
+  see(notice: Notice): void {
+    if (notice.type === 'learned') return;
+    if (notice.type === 'held' && notice.kind === 'order') this.#held.add(notice.address);
+    else this.#held.delete(notice.address);
+    this.log.events.emit('change');
+  }
+
+  /** Resolves when none of `others` is in flight, or on an interrupt. */
+  async wait(address: string, others: string[], signal: AbortSignal): Promise<void> {
+    this.#waiting.add(address);
+    while (!signal.aborted && others.some(this.isInFlight)) {
+      await once(this.log.events, 'change', { signal }).catch(() => {});
+    }
+    this.#waiting.delete(address);
+  }
+}

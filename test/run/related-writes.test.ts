@@ -1,0 +1,43 @@
+import test from 'ava';
+import { ApplyLog } from '../../src/run/pass/apply-log.js';
+import { RelatedWrites } from '../../src/run/relay/related-writes.js';
+import { addressOf } from '../../src/terraform/address.js';
+import type { Change } from '../../src/terraform/plan.js';
+
+/** Two deletes are in flight, and `x.a` has been refused and waits for `x.b`. */
+function waiting() {
+  const log = new ApplyLog(['x.a', 'x.b'].map((it) => ({ address: addressOf(it) }) as Change));
+  const see = (type: string, addr: string) =>
+    log.see({ type, hook: { resource: { addr }, action: 'delete' } }, 1);
+  for (const address of ['x.a', 'x.b']) see('apply_start', address);
+  const [related, interrupt] = [new RelatedWrites(log), new AbortController()];
+  const done = related.wait('x.a', ['x.b'], interrupt.signal);
+  const visible = () => related.steps().map(({ change }) => change.address.text);
+  return { see, related, interrupt, done, visible };
+}
+
+test('a call that waits is hidden from the others, until the write that it waits for ends', async (t) => {
+  for (const end of ['apply_complete', 'apply_errored']) {
+    const { see, related, done, visible } = waiting();
+    related.see({ type: 'held', address: 'x.b', kind: 'lane', waitsFor: 'x.c' });
+    await new Promise(setImmediate);
+    t.deepEqual(visible(), ['x.b']);
+    see(end, 'x.b');
+    await done;
+    t.deepEqual(visible(), ['x.a', 'x.b']);
+  }
+});
+
+test('a delete that is held for its turn is not waited for', async (t) => {
+  const { related, done, visible } = waiting();
+  related.see({ type: 'held', address: 'x.b', kind: 'order', waitsFor: 'x.a' });
+  await done;
+  t.deepEqual(visible(), ['x.a']);
+});
+
+test('an interrupt ends the wait', async (t) => {
+  const { interrupt, done, visible } = waiting();
+  interrupt.abort();
+  await done;
+  t.deepEqual(visible(), ['x.a', 'x.b']);
+});
