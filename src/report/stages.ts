@@ -63,7 +63,7 @@ function asYaml(known: Outline, { manifest, reasons, stageOf }: Effective): stri
 function asMermaid(known: Outline, { manifest: { stages }, stageOf }: Effective): string {
   const id = (name: string) => `s${stages.findIndex((stage) => stage.name === name)}`;
   const label = (lines: string[]) =>
-    lines.map((it) => it.replace(/[^\w .:/-]/g, (char) => `#${char.charCodeAt(0)};`)).join('<br>');
+    lines.map((it) => it.replace(/[^\w .:/-]/gu, (char) => `#${char.codePointAt(0)};`)).join('<br>');
   const count = (n: number) => `${n} ${n === 1 ? 'block' : 'blocks'}`;
   const sizes = [...stageOf.values()];
   // A block counts for its first stage, so one that takes only its other instances has no size.

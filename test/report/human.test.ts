@@ -93,7 +93,7 @@ test('stages are shown in the order in which they run, the early part of rest to
      why: a provider is configured from it
      + a.source
      together with rest: 1 to add
-     why: no other stage holds these
+     why: these belong to no other stage
      + a.early
   2. gated: 1 to add
      waits for its gate: command ping

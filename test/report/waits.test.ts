@@ -54,6 +54,11 @@ test('the log says what a write waits for, and calls it "still creating" only wh
   );
 });
 
+test('a pass that is planned twice says so', (t) => {
+  const planning: [number, ProgressEvent] = [0, { type: 'activity', text: 'Planning pass 3' }];
+  t.deepEqual(logOf([planning, planning]), ['Planning pass 3...', 'Planning pass 3 again...']);
+});
+
 const QUEUE = Array.from({ length: 300 }, (_, index) => `a.b[${index}]`);
 
 test('300 held writes take about a dozen lines at a time, and each is named when it starts', (t) => {

@@ -16,6 +16,7 @@ export function createNarrator(style: Style): (event: ProgressEvent, now: number
   const named = new Map<string, Hold['kind']>();
   const unnamed = new Set<string>();
   let countedAt = -Infinity;
+  let lastActivity: string | undefined;
 
   function held(event: EventOf<'held'>, now: number): string | undefined {
     const { address, kind } = event;
@@ -47,6 +48,12 @@ export function createNarrator(style: Style): (event: ProgressEvent, now: number
     const before = event.type === 'released' ? waits.of(event.address, now) : undefined;
     waits.record(event, now);
     switch (event.type) {
+      case 'activity': {
+        // A pass is planned twice after a transient error, or when its first plan changes what it should hold.
+        const text = event.text === lastActivity ? `${event.text} again` : event.text;
+        lastActivity = event.text;
+        return progressLine({ ...event, text }, style);
+      }
       case 'held':
         return held(event, now);
       case 'released':
@@ -58,6 +65,7 @@ export function createNarrator(style: Style): (event: ProgressEvent, now: number
         if (event.phase !== 'progress') forget(event.address);
         return resource(event, now);
       case 'pass-end':
+        lastActivity = undefined;
         named.clear();
         unnamed.clear();
         return undefined;

@@ -10,6 +10,7 @@ import {
   diffOf,
   endingHooks,
   hasOrder,
+  isUnnamed,
   orderOf,
   type OrderEntry,
   stageSize,
@@ -112,7 +113,8 @@ export function formatPlan({ view, first, saved }: EventOf<'plan'>, style: Style
     view.notes.filter((note) => note.level === level).map((note) => formatNote(note, style));
   const [diff, outputsDiff] = diffOf(view);
   return paragraphs(
-    hasOrder(view) && order(view, first, style),
+    (hasOrder(view) || (!first && view.stages.some(({ name }) => !isUnnamed(name)))) &&
+      order(view, first, style),
     view.lanes.length > 0 && laneList(view, style),
     first && lines(...endingHooks(view)),
     ...notes('info'),

@@ -12,10 +12,12 @@ function supportIds({ request, correlation, operation }: SupportIds): [string, s
   ];
 }
 
-/** Such as "request id 1f0c, correlation id 9a2e". */
-export function idsText(ids: SupportIds): string {
+/** Such as "request id 1f0c, correlation id 9a2e". Leaves out those that `said` already holds. */
+export function idsText(ids: SupportIds, said: string): string {
   return supportIds(ids)
-    .flatMap(([label, id]) => (id ? `${label.toLowerCase()} ${clip(oneLine(id), 200)}` : []))
+    .flatMap(([label, id]) =>
+      id && !said.includes(id) ? `${label.toLowerCase()} ${clip(oneLine(id), 200)}` : [],
+    )
     .join(', ');
 }
 

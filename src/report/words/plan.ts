@@ -51,7 +51,7 @@ export function orderOf(view: PlanView): OrderEntry[] {
       const why = [
         // The reason of a deferred block says the same, and stands beside that block.
         ...(stage.inferred && stage.deferred.length === 0 ? [stage.inferred] : []),
-        ...(stage.name === REST ? [`no other stage holds these${early}`] : []),
+        ...(stage.name === REST ? [`these belong to no other stage${early}`] : []),
         ...(place === 0 ? reasons : []),
       ];
       const facts = [

@@ -29,8 +29,9 @@ export function retried({ result, retries = [], timeline, failures }: Summary): 
 
 /** The cause of a failed attempt, with the ids that Azure support asks for. */
 export function causeWithIds({ cause, ids }: Retry): string {
-  const known = idsText(ids);
-  return `${clip(oneLine(cause), 600)}${known && ` (${known})`}`;
+  const text = clip(oneLine(cause), 600);
+  const known = idsText(ids, text);
+  return `${text}${known && ` (${known})`}`;
 }
 
 export function attemptText(retry: Retry): string {

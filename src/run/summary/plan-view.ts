@@ -3,12 +3,13 @@ import { endingHookTexts, stageHookTexts } from '../../hooks/view.js';
 import type { Gate } from '../../manifest/types.js';
 import { Lanes } from '../../schedule/lanes/lanes.js';
 import type { Placed } from '../../schedule/stages/place.js';
-import { laneReasons, type Pass } from '../../schedule/schedule.js';
+import { laneReasons, type Pass, type Step } from '../../schedule/schedule.js';
+import { deleteOrder } from '../../schedule/stages/reverse.js';
 import { blockOf, groupBy } from '../../schedule/work.js';
 import { countsOf, sum, viewOf } from './counts.js';
 import { scheduleOf, stagesOf, workOf } from '../state/pending.js';
 import type { RunState } from '../state/run-state.js';
-import type { Note, PassView, PlanView, StageView } from './types.js';
+import type { Note, PassView, PlanView, StageView, StepView } from './types.js';
 
 export function gateText(gate: Gate): string {
   return gate.kind === 'http' ? `http ${gate.url}` : `command ${gate.argv.join(' ')}`;
@@ -39,6 +40,7 @@ export function planView(
   return {
     stages,
     ...(state.request.mode !== 'destroy' && endingHookTexts(state.manifest)),
+    steps: stepViews(state, steps, stages),
     passes: passes.map((pass) => passView(state, pass)),
     lanes: steps
       .map(({ items }) => lanes.conflicts(items.flatMap(({ change }) => change ?? [])))
@@ -54,9 +56,43 @@ export function planView(
         parent,
         addresses: changes.map(({ address }) => address.text),
       })),
-    notes: [...warnings.map((text) => ({ level: 'warning' as const, text })), ...notes],
+    notes: [
+      ...warnings.map((text) => ({ level: 'warning' as const, text })),
+      ...destroyNotes(state),
+      ...notes,
+    ],
     counts: sum(stages.map(({ counts }) => counts)),
   };
+}
+
+/** One for each pass, in which a stage shows only what it does then. Deferred blocks follow their step's last. */
+function stepViews(state: RunState, steps: Step[], stages: StageView[]): StepView[] {
+  const begun = new Set<string>();
+  return steps.flatMap(({ items, passes }) =>
+    (passes.length > 0 ? passes : [undefined]).map((pass, index, all) => {
+      const own = new Set(pass?.changes);
+      const some = items.filter(({ change }) => (change ? own.has(change) : index === all.length - 1));
+      const byStage = groupBy(some, ({ stage }) => stage);
+      const parts = stages.flatMap((stage) => {
+        const part = byStage.get(stage.name);
+        if (!part) return [];
+        const needs = stage.needs.filter((name) => begun.has(name));
+        return { ...stage, ...workView(state, part), needs, gates: begun.has(stage.name) ? [] : stage.gates };
+      });
+      for (const { name } of parts) begun.add(name);
+      const parallelism = pass && passView(state, pass).parallelism;
+      return { stages: parts, parallelism, reasons: pass?.reasons ?? [] };
+    }),
+  );
+}
+
+function destroyNotes(state: RunState): Note[] {
+  const work = workOf(state);
+  const orders = deleteOrder(work, work.changes.filter(work.relayed));
+  // A manifest's stage and an inferred one can hold the same deletes. The manifest's comes first.
+  const stages = new Set([...groupBy(orders, ({ first }) => first[0]).values()].map(([it]) => it?.stage));
+  const text = `Stages are destroyed in reverse, so other deletes will wait for those of: ${[...stages].join(', ')}.`;
+  return stages.size > 0 ? [{ level: 'info', text }] : [];
 }
 
 function passView(state: RunState, pass: Pass): PassView {
@@ -71,7 +107,6 @@ function passView(state: RunState, pass: Pass): PassView {
 
 function stageView(state: RunState, name: string, items: Placed[], all: Map<string, Placed[]>): StageView {
   const { inferred, graph } = state.layout;
-  const changes = items.flatMap(({ change }) => change ?? []);
   const groups = [...new Set(items.map(({ group }) => group))];
   const [group] = groups;
   const earlier = [...all].slice(0, [...all.keys()].indexOf(name));
@@ -83,8 +118,15 @@ function stageView(state: RunState, name: string, items: Placed[], all: Map<stri
     inferred: items.map((item) => inferred.get(blockOf(item))).find((it) => it?.name === name)?.reason,
     gates: groups
       .flatMap(({ gated }) => gated)
-      .filter((stage) => stage.name === name)
+      .filter((stage) => stage.name === name && !state.gates.has(name))
       .flatMap(({ gates }) => gates.map(gateText)),
+    ...workView(state, items),
+  };
+}
+
+function workView(state: RunState, items: Placed[]): Pick<StageView, 'counts' | 'changes' | 'deferred'> {
+  const changes = items.flatMap(({ change }) => change ?? []);
+  return {
     counts: sum(changes.map(countsOf)),
     changes: changes.map(viewOf),
     deferred: items
