@@ -33,7 +33,17 @@ const NO_LIMIT_MS = 2 ** 31 - 1;
 /** How many of the last lines of output the error repeats, for reports that are read without the log. */
 const LINES_IN_ERROR = 20;
 
-/** Throws a UserError at the first command that fails. The commands after it do not run. */
+const AFTERWARDS: Record<HookKey, string> = {
+  before: 'Nothing in the stage was changed.',
+  after: "The stage's changes are applied, so the next apply will not repeat this hook. Run it yourself.",
+  on_success: 'All changes are applied.',
+  on_failure: 'The apply had failed before it.',
+};
+
+/**
+ * Throws a UserError at the first command that fails, and the commands after it do not run.
+ * The first paragraph of the error's detail is advice.
+ */
 export async function runHooks(
   hooks: Hook[],
   { kind, stage }: { kind: HookKey; stage?: string },
@@ -47,7 +57,9 @@ export async function runHooks(
     const failure = (what: string, ...more: string[]) =>
       new UserError(
         `The ${kind} hook${stage === undefined ? '' : ` of stage ${stage}`} failed: ${what}`,
-        [`The command is at ${hook.at.file}:${hook.at.line}: ${text}`, ...more].filter(Boolean).join('\n\n'),
+        [`Check the command at ${hook.at.file}:${hook.at.line}. ${AFTERWARDS[kind]}`, ...more]
+          .filter(Boolean)
+          .join('\n\n'),
       );
 
     const argv: string[] = [];

@@ -97,7 +97,7 @@ test("the last stage's after and on_success can fail a run that has applied ever
   });
   const after = await p.azstage(...APPLY);
   t.is(after.exitCode, 1, after.all);
-  t.regex(unwrapped(after.stderr), /stages\.yaml:1: sh -c .* the firewall is locked/);
+  t.regex(unwrapped(after.stderr), /stages\.yaml:1\. .* Run it yourself\. the firewall is locked/);
   t.deepEqual([journal(p), stageResults(p)], [['a', 'failure'], { a: 'failed' }]);
 
   p.write({ journal: null, ...stagesFor(['a'], {}, { ...ending, on_success: [fails] }) });
@@ -167,4 +167,24 @@ test('no hook runs for a mistyped reference, a no at the prompt or after an inte
   t.like(await running, { exitCode: 1 });
   t.like(p.report(), { result: 'interrupted', failures: { length: 0 } });
   t.deepEqual(journal(p), []);
+});
+
+test('hooks surround a deferred stage, and keep -json a stream of JSON [extra]', async (t) => {
+  const p = await project(t, {
+    files: {
+      'main.tf': step('a') + step('b', 'for_each = toset([terraform_data.a.id])') + step('c'),
+      ...stagesFor(
+        ['a', 'b', 'c'],
+        { b: { before: [note('before b'), ['echo', 'not JSON']], after: [note('after b')] } },
+        ending,
+      ),
+    },
+  });
+  const { exitCode, stdout, all } = await p.azstage(...APPLY, '-json');
+  t.is(exitCode, 0, all);
+  t.deepEqual(journal(p), ['a', 'before b', 'b', 'after b', 'c', 'success']);
+  const messages = String(stdout)
+    .split('\n')
+    .map((line) => JSON.parse(line)['@message']);
+  t.true(messages.includes('before hook of b: | not JSON'));
 });

@@ -4,8 +4,10 @@ import { createServer, type AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import type { ExecutionContext } from 'ava';
 import { one, serve } from '../cli/fixtures.js';
+import { LANE, scripted, succeeds } from '../fixtures/relay.js';
 import { APPLY, failsOnce, stagesFor, step, unwrapped } from '../fixtures/steps.js';
 import { project } from '../support/project.js';
+import { thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 
 const TRACE_ID = '41'.repeat(16);
@@ -70,6 +72,27 @@ test('a staged apply is one trace below TRACEPARENT, which is passed on', async 
 
   const run = spans().find(({ name }) => name === 'azstage apply');
   for (const file of ['provisioner', 'gate', 'hook']) t.is(p.read(file), `00-${TRACE_ID}-${run.spanId}-01\n`);
+});
+
+test("the relay's lane and its retry are waits inside the resource's span [extra]", async (t) => {
+  const { env, spans } = await collector(t, 'http/json');
+  const blocks = ['a', 'b'].map((name) => thing(name, 'parent = "shared"'));
+  const p = await scripted(t, blocks.join('') + thing('c'), { env, files: LANE });
+  p.scriptable.writeMs = 1000;
+  p.scriptable.refuse({ name: 'c' });
+  await succeeds(t, p.azstage(...APPLY));
+
+  const inside = (name: string) => {
+    const resource = spans().find((span) => span.name === `scriptable_thing.${name}`);
+    const children = spans().filter((span) => span.parentSpanId === resource.spanId);
+    const kindOf = ({ attributes }: typeof resource) =>
+      attributes.find(({ key }: { key: string }) => key === 'azstage.wait.kind')?.value.stringValue;
+    return children
+      .map((span) => (kindOf(span) ?? span.name) + (span.status.code === 2 ? ' failed' : ''))
+      .join(', ');
+  };
+  t.deepEqual([inside('a'), inside('b')].sort(), ['attempt 1', 'lane, attempt 1']);
+  t.is(inside('c'), 'attempt 1 failed, backoff, attempt 2');
 });
 
 test('a failed apply sends its cause as protobuf, without a secret or a control character [extra]', async (t) => {

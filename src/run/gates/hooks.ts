@@ -40,7 +40,8 @@ export async function tryHooks(
     );
     return undefined;
   } catch (error) {
-    return { ...failureOf(error, state.request.env), stage, rule: 'hook' };
+    const failure = failureOf(error, state.request.env);
+    return { ...failure, advice: failure.advice.replace(/\n\n.*/s, ''), stage, rule: 'hook' };
   }
 }
 
