@@ -5,7 +5,7 @@ import ts from 'typescript-eslint';
 
 /** What each folder of src/ may import. Imports point one way. */
 const layers = {
-  cli: ['comment', 'trace', 'report', 'run', 'schedule', 'classify', 'terraform', 'manifest'],
+  cli: ['relay', 'comment', 'trace', 'report', 'run', 'schedule', 'classify', 'terraform', 'manifest'],
   comment: ['report', 'terraform'],
   trace: ['report', 'run'],
   report: ['run', 'schedule', 'classify', 'terraform', 'manifest'],

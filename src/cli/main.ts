@@ -36,7 +36,9 @@ async function dispatch(to: Route, clock: Clock): Promise<number> {
       (await import('./install-completion.js')).installCompletion(to.install);
       return 0;
     case 'run':
-      return (await import('./run.js')).runCommand(to, caller, find, clock);
+      return (await import('./early-relay.js')).withEarlyRelay(to, caller, async (relay) =>
+        (await import('./run.js')).runCommand(to, caller, find, clock, relay),
+      );
   }
 }
 

@@ -1,5 +1,6 @@
 // `plan`, `apply` and `destroy`: joins the command line, the engine and the reporter.
 import { readFileSync } from 'node:fs';
+import type { RelayProcess } from '../relay/start.js';
 import { formatNote } from '../report/diagnostic.js';
 import { checkReportFile, createReporter, writeReportsEarly } from '../report/index.js';
 import { PLAIN } from '../report/style.js';
@@ -32,6 +33,7 @@ export async function runCommand(
   caller: Caller,
   find: () => Found,
   clock: Clock,
+  relayProcess?: RelayProcess,
 ): Promise<number> {
   const { cwd, env } = caller;
   const launch = { ...withoutExtraArguments(find()), cwd, chdir };
@@ -43,7 +45,7 @@ export async function runCommand(
   const { stdout, stderr } = process;
   const reporter = await createReporter({ stdout, stderr, env, dir: workdir.dir, cwd, ...view });
   const trace = await startTrace(`azstage ${command}`, launch.env, clock);
-  const request = { ...launch, ...parsed.request, env: trace.env };
+  const request = { ...launch, ...parsed.request, env: trace.env, relayProcess };
   const host: Host = {
     emit(event) {
       trace.emit(event);

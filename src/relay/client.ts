@@ -1,20 +1,16 @@
 // azstage's handle on the relay's process. Where there is no relay, Terraform simply starts its providers itself.
-import { fork, type ChildProcess } from 'node:child_process';
-import { rmSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { INTERRUPTS } from '../terraform/pass-through.js';
 import type { Change } from '../terraform/plan.js';
 import type { Attach } from '../terraform/process.js';
 import type { Workdir } from '../terraform/workdir.js';
-import { privateFolder } from './folder.js';
-import { findProviders, names } from './packages/find.js';
+import { names } from './packages/find.js';
+import { startRelay, stopRelay, type RelayProcess } from './start.js';
 import type { FailedCall, FromRelay, Job, Listener, ToRelay } from './types.js';
-
-// The built program, also for tests that run this file from src/.
-const PROGRAM = fileURLToPath(new URL('../../dist/relay/main.js', import.meta.url));
 
 export interface RelayOptions {
   enabled?: boolean;
+  /** Its process, if that was started ahead of the run. */
+  started?: RelayProcess;
   /** How long calls in flight may go on after an interrupt. */
   drainMs?: number;
   env: NodeJS.ProcessEnv;
@@ -32,51 +28,38 @@ interface Running {
 }
 
 export class Relay {
-  #child?: ChildProcess;
-  #exited: Promise<void> = Promise.resolve();
+  #process?: RelayProcess;
   #count = 0;
   readonly #running = new Map<number, Running>();
   readonly #used = new Set<string>();
 
   constructor(private readonly options: RelayOptions) {
-    const { enabled = true, drainMs = 0, env, workdir, signal } = options;
-    // On Windows the relay would need a TCP port, which any user of the machine could connect to.
-    const providers = enabled && process.platform !== 'win32' ? findProviders(workdir, env) : [];
-    if (providers.length === 0) return;
-    const folder = privateFolder();
-    if (folder === undefined) return;
-    // In a session of its own, it hears no Ctrl-C and outlives a killed azstage, as Terraform does.
-    const child = (this.#child = fork(PROGRAM, [folder], {
-      cwd: workdir.dir,
-      execArgv: [],
-      detached: true,
-      stdio: ['ignore', 'ignore', env.AZSTAGE_DEBUG ? 'inherit' : 'ignore', 'ipc'],
-    }));
-    child.on('message', (message: FromRelay) => this.#hear(message));
-    this.#exited = new Promise((resolve) => child.on('exit', resolve).on('error', resolve)).then((code) => {
-      this.#child = undefined;
-      if (code !== 0) endProviders(child);
-      rmSync(folder, { recursive: true, force: true });
+    const { enabled = true, started, drainMs = 0, env, workdir, signal } = options;
+    this.#process = enabled ? (started ?? startRelay(workdir, env)) : undefined;
+    if (!this.#process) return;
+    this.#process.child.on('message', (message: FromRelay) => this.#hear(message));
+    void this.#process.ended.then(() => {
+      this.#process = undefined;
       for (const running of this.#running.values()) running.answer?.({});
     });
     signal.addEventListener('abort', this.#interrupt);
-    this.#tell({ type: 'open', providers, cwd: workdir.dir, env, drainMs });
+    this.#tell({ type: 'open', cwd: workdir.dir, env, drainMs });
   }
 
   /** Whether the provider of a change has been seen to be called through the relay. */
   readonly covers = ({ provider = '' }: Change): boolean =>
-    this.#child !== undefined && [...this.#used].some((source) => names(source, provider));
+    this.#process !== undefined && [...this.#used].some((source) => names(source, provider));
 
   /** For one Terraform command. Only a plan or an apply has a listener, and only an apply a job. */
   attach(listener?: Listener, job?: Job): Attach {
     return async ({ stdout, stderr, catchUp }) => {
-      if (!this.#child) return undefined;
+      if (!this.#process) return undefined;
       const command = ++this.#count;
       const running: Running = { listener, catchUp, ended: new AbortController() };
       const ask = (message: ToRelay) =>
         new Promise<NodeJS.ProcessEnv>((resolve) => {
           running.answer = resolve;
-          if (this.#child) this.#tell(message);
+          if (this.#process) this.#tell(message);
           else resolve({});
         });
       this.#running.set(command, running);
@@ -96,8 +79,7 @@ export class Relay {
   async close(): Promise<void> {
     this.options.signal.removeEventListener('abort', this.#interrupt);
     for (const name of INTERRUPTS) process.off(name, this.#interruptAgain);
-    if (this.#child?.connected) this.#child.disconnect();
-    await this.#exited;
+    if (this.#process) await stopRelay(this.#process);
   }
 
   readonly #interruptAgain = () => this.#tell({ type: 'interrupt', again: true });
@@ -108,7 +90,7 @@ export class Relay {
   };
 
   #tell(message: ToRelay): void {
-    this.#child?.send(message, () => undefined);
+    this.#process?.child.send?.(message, () => undefined);
   }
 
   #hear(message: FromRelay): void {
@@ -136,14 +118,5 @@ export class Relay {
     }
     const due = (outcome: void | false) => this.#tell({ type: 'due', question, repeat: outcome !== false });
     void decision?.backoff?.then(due, () => due(false));
-  }
-}
-
-/** The providers of a relay that was killed are still in its process group. */
-function endProviders({ pid }: ChildProcess): void {
-  try {
-    if (pid !== undefined) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // None was left.
   }
 }

@@ -1,12 +1,12 @@
 // The relay's process. It stands between Terraform and its providers, and only delays or repeats Terraform's own calls.
 // Terraform cannot start until this has, so it imports little.
 import { readFileSync, rmSync } from 'node:fs';
-import { verified } from './packages/verify.js';
+import { verified, type Executable } from './packages/verify.js';
 import { Command } from './server/command.js';
 import { Engine } from './server/engine.js';
 import { shieldProvisioners } from './server/nested.js';
 import { Provider } from './server/provider.js';
-import type { ToRelay } from './types.js';
+import type { ProviderSource, Reattach, ToRelay } from './types.js';
 
 const POLL_MS = 100;
 /** How long a Terraform may live whose process id azstage was killed too soon to tell. */
@@ -15,16 +15,21 @@ const UNKNOWN_PID_MS = 5_000;
 const folder = String(process.argv[2]);
 const engine = new Engine();
 const commands = new Map<number, Command>();
+let programs: { source: string; program: Executable | Reattach }[] = [];
 let all: Provider[] = [];
 let ready = Promise.resolve<Provider[]>([]);
 let env: NodeJS.ProcessEnv = {};
 
-/** Terraform starts those that the relay cannot, and then has its own words for what is wrong with them. */
-async function open({ providers, cwd }: Extract<ToRelay, { type: 'open' }>): Promise<Provider[]> {
-  const programs = providers.map((it) => ({
+/** If one package fails, none is run here. Terraform then refuses it in its own words. */
+function check(providers: ProviderSource[]): void {
+  programs = providers.map((it) => ({
     source: it.source,
     program: 'running' in it ? it.running : verified(it.source, it.folder, it.hashes),
   }));
+}
+
+/** Terraform itself starts a provider that the relay cannot. */
+async function open(cwd: string): Promise<Provider[]> {
   all = programs.map(({ source, program }) => new Provider(source, program, { cwd, env, folder }));
   const opened = await Promise.allSettled(all.map((provider) => provider.open()));
   return all.filter((_, i) => opened[i]?.status === 'fulfilled');
@@ -46,9 +51,10 @@ async function begin(start: Extract<ToRelay, { type: 'begin' }>): Promise<NodeJS
 }
 
 async function hear(message: ToRelay): Promise<void> {
-  if (message.type === 'open') {
+  if (message.type === 'check') check(message.providers);
+  else if (message.type === 'open') {
     [env, engine.drainMs] = [message.env, message.drainMs];
-    ready = open(message).catch(() => []);
+    ready = open(message.cwd);
   } else if (message.type === 'begin') {
     engine.tell({ type: 'begun', command: message.command, env: await begin(message).catch(() => ({})) });
   } else if (message.type === 'started') {
@@ -86,7 +92,7 @@ async function endWithTerraform(): Promise<void> {
 
 // Some runners signal every process. An interrupt is Terraform's to handle, and calls in flight must survive a fault.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => undefined);
-process.on('uncaughtException', (error) => env.AZSTAGE_DEBUG && console.error(error));
+process.on('uncaughtException', console.error).on('unhandledRejection', console.error);
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
 process.on('message', (message: ToRelay) => void hear(message));
 if (process.connected) process.on('disconnect', () => void endWithTerraform());

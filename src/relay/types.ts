@@ -91,7 +91,8 @@ export interface CommandStart {
 }
 
 export type ToRelay =
-  | { type: 'open'; providers: ProviderSource[]; cwd: string; env: NodeJS.ProcessEnv; drainMs: number }
+  | { type: 'check'; providers: ProviderSource[] }
+  | { type: 'open'; cwd: string; env: NodeJS.ProcessEnv; drainMs: number }
   | ({ type: 'begin'; command: number } & CommandStart)
   | { type: 'started'; command: number; pid: number }
   | { type: 'end'; command: number }

@@ -1,4 +1,5 @@
 import type { DeferredPolicy } from '../manifest/types.js';
+import type { RelayProcess } from '../relay/start.js';
 import type { Mode } from '../terraform/argv.js';
 import type { Launch } from '../terraform/client.js';
 
@@ -39,6 +40,7 @@ export interface Request extends Launch {
   deferred?: DeferredPolicy;
   /** False under `--no-relay`. */
   relay?: boolean;
+  relayProcess?: RelayProcess;
   /** `--drain`: how long calls in flight may go on after an interrupt. */
   drainMs?: number;
 }

@@ -40,8 +40,8 @@ export async function run(
   let relay: Relay | undefined;
   try {
     scratch = new Scratch();
-    const { relay: enabled, drainMs, env } = request;
-    relay = new Relay({ enabled, drainMs, env, workdir: new Workdir(request), signal });
+    const { relay: enabled, relayProcess: started, drainMs, env } = request;
+    relay = new Relay({ enabled, started, drainMs, env, workdir: new Workdir(request), signal });
     const project = (reached.project = await openProject(request, scratch, signal, startTerraform));
     project.terraform.attach = relay.attach();
     const { state, tools } = await runLoop({ project, relay, host, clock, signal, recorder }, request);

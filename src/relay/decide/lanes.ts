@@ -37,15 +37,10 @@ export class LaneRules {
   /** Takes note that a write met another operation. Gives the manifest's entry if that taught a new lane. */
   collide(loser: Write, beside: Write[], error: string): string | undefined {
     for (const { name, parent } of loser.seats) this.#collided.add(`${name} ${parent}`);
-    const isKnown = loser.parents.some(({ key }) => this.#learned.has(key));
-    if (
-      isKnown ||
-      beside.some((other) => other.seats.some((it) => loser.seats.some((own) => isShared(it, own))))
-    )
-      return undefined;
+    if (loser.seats.length > 0 || loser.parents.some(({ key }) => this.#learned.has(key))) return undefined;
     const lane = learnLane(loser, beside, error);
     if (lane) this.#learned.set(lane.key, lane.name);
-    else if (loser.seats.length === 0) loser.collisions++;
+    else loser.collisions++;
     return lane?.entry;
   }
 }

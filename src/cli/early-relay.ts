@@ -1,0 +1,25 @@
+import { startRelay, stopRelay, type RelayProcess } from '../relay/start.js';
+import { Workdir } from '../terraform/workdir.js';
+import { withExtraArguments } from './extra-arguments.js';
+import type { Caller } from './options.js';
+import { relayIn } from './relay-options.js';
+import type { Call, RunCommand } from './route.js';
+import { readRunFlags } from './run-flags.js';
+
+/** Lets the relay check the providers while `work` loads the engine. Terraform has to wait for both. */
+export async function withEarlyRelay(
+  { command, chdir, args }: Call & { command: RunCommand },
+  caller: Caller,
+  work: (relay?: RelayProcess) => Promise<number>,
+): Promise<number> {
+  const { relay: enabled } = relayIn(
+    readRunFlags(command, withExtraArguments(command, args, caller.env)),
+    caller,
+  );
+  const relay = enabled ? startRelay(new Workdir({ binary: '', ...caller, chdir }), caller.env) : undefined;
+  try {
+    return await work(relay);
+  } finally {
+    if (relay) await stopRelay(relay);
+  }
+}
