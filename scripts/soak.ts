@@ -6,8 +6,10 @@ import { check, type Verdict } from '../test/support/differential/property.js';
 import { testTool } from '../test/support/toolchain.js';
 
 const USAGE = 'Usage: npm run soak -- [SEED [COUNT]] [--workers=3] [--shrink=SECONDS]';
-/** Beyond this share, a run of the default size would compare fewer than 500 cases. */
-const MOST_REJECTED = 0.19;
+/** Without a COUNT, the soak goes on until it has compared this many cases in which the provider refused a call. */
+const ENOUGH = 500;
+/** If these do not give enough, the generator is broken. */
+const MOST_SEEDS = 750;
 
 function readArguments() {
   const options = { workers: { type: 'string' }, shrink: { type: 'string' } } as const;
@@ -17,12 +19,12 @@ function readArguments() {
   };
   try {
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
-    const [seed = String(randomInt(1e8)), count = '620', surplus] = positionals;
+    const [seed = String(randomInt(1e8)), count, surplus] = positionals;
     if (surplus !== undefined) throw new Error(`Unexpected argument "${surplus}".`);
     const { workers = '3', shrink = '0' } = values;
     return {
       first: whole(seed, 0),
-      count: whole(count, 1),
+      count: count === undefined ? undefined : whole(count, 1),
       workers: whole(workers, 1),
       shrink: whole(shrink, 0),
     };
@@ -42,10 +44,13 @@ function printFrequencies(title: string, cases: Record<string, boolean>[]) {
 }
 
 const { first, count, workers, shrink } = readArguments();
-const seeds = Array.from({ length: count }, (_, i) => first + i);
+const seeds = Array.from({ length: count ?? MOST_SEEDS }, (_, i) => first + i);
 const verdicts = new Map<number, Verdict>();
 const started = Date.now();
-console.log(`Seeds ${first} to ${seeds.at(-1)} on ${testTool}`);
+console.log(`Seeds from ${first} on ${testTool}`);
+
+const withFaults = () => [...verdicts.values()].filter(({ features }) => features[PROVIDER_FAULT]).length;
+const needsMore = () => count === undefined && withFaults() < ENOUGH;
 
 const queue = seeds.values();
 async function work() {
@@ -55,7 +60,8 @@ async function work() {
     if (verdict.outcome !== 'same')
       console.log(`\nSeed ${seed}: ${verdict.outcome}\n${verdict.problems.join('\n')}`);
     if (verdict.outcome === 'different' || count === 1) console.log(`${verdict.story}\n`);
-    if (verdicts.size % 50 === 0) console.log(`${verdicts.size} of ${count} done`);
+    if (verdicts.size % 50 === 0) console.log(`${verdicts.size} done`);
+    if (count === undefined && !needsMore()) return;
   }
 }
 await Promise.all(Array.from({ length: workers }, work));
@@ -79,4 +85,5 @@ console.log(
 for (const seed of different) {
   console.log(`Replay and shrink: AZSTAGE_TEST_TOOL=${testTool} npm run soak -- ${seed} 1 --shrink=120`);
 }
-if (different.length > 0 || rejected.length > count * MOST_REJECTED) process.exitCode = 1;
+if (needsMore()) console.log(`Fewer than ${ENOUGH} cases met a refusal.`);
+if (different.length > 0 || needsMore() || compared.length === 0) process.exitCode = 1;

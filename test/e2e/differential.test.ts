@@ -5,7 +5,26 @@ import test from '../support/serial.js';
 
 /** A change to the generator gives each seed another case, so each names what its case has to exercise. */
 const CASES = [
-  { seed: 100, claim: 'retries by planning again change nothing', shows: ['no relay', PROVIDER_FAULT] },
+  {
+    seed: 3,
+    claim: 'stages, a lane and retries in place change nothing',
+    shows: [
+      'staged: several passes, retries aside',
+      'writes shared a strict lane',
+      'a write was held',
+      PROVIDER_FAULT,
+    ],
+  },
+  {
+    seed: 5,
+    claim: 'failing provisioners change nothing',
+    shows: ['Terraform saw a create fail', PROVIDER_FAULT],
+  },
+  {
+    seed: 8,
+    claim: 'without the relay, a lane and retries change nothing',
+    shows: ['no relay', 'writes shared a strict lane', PROVIDER_FAULT],
+  },
 ];
 
 for (const { seed, claim, shows } of CASES) {
