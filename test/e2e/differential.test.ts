@@ -21,7 +21,7 @@ const CASES = [
     shows: ['Terraform saw a create fail', PROVIDER_FAULT],
   },
   {
-    seed: 8,
+    seed: 28,
     claim: 'without the relay, a lane and retries change nothing',
     shows: ['no relay', 'writes shared a strict lane', PROVIDER_FAULT],
   },
