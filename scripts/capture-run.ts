@@ -7,7 +7,7 @@ import { execa } from 'execa';
 import { type Markup, markup } from '../src/report/files/markup.js';
 import { root } from '../test/support/toolchain.js';
 
-const [COLUMNS, ROWS] = [96, 40];
+const [COLUMNS, ROWS] = [96, 60];
 const CELL = { width: 8.4, height: 19 };
 const [PADDING, TITLE_HEIGHT, GAP] = [16, 32, 14];
 const WIDTH = Math.ceil(COLUMNS * CELL.width + 2 * PADDING);
@@ -67,15 +67,20 @@ const demo = execa('script', ['--quiet', '--return', '--command', command, '/dev
 let during;
 for await (const chunk of demo.iterable({ binary: true })) {
   await new Promise<void>((resolve) => terminal.write(chunk, resolve));
-  const counting = drawWindow('', /^ {2}↻ .* in [1-3]s/, /^◼/);
-  if (counting) during ??= drawWindow('azstage apply: waiting to retry', /^✔/, /^◼/);
+  const waiting = drawWindow('', /^ {2}↻ .* in \ds/, /^◼/) && drawWindow('', /^ {2}◼ .* waits for/, /^◼/);
+  if (waiting)
+    during ??= drawWindow('azstage apply: one subnet is retried, and others take turns', /^✔/, /^◼/);
 }
-const after = drawWindow('azstage apply: the end of the same run', /^✖/, /^ {2}\S+ +applied/);
+const after = drawWindow(
+  'azstage apply: the end of the same run',
+  /^azstage: apply/,
+  /^ {2}Spent |^ {4}.*Terraform\.$/,
+);
 if (!during || !after) throw new Error('The demo showed no retry, or no summary.');
 
 const height = during.height + GAP + after.height + 2;
 const svg = markup`<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" viewBox="0 0 ${WIDTH} ${height}" fill="#e4e9f0" font-size="14" font-family="'DejaVu Sans Mono', Menlo, 'Courier New', monospace">
-<title>azstage deploys a Databricks workspace to a simulated Azure in four stages, and retries two errors</title>
+<title>azstage deploys a Databricks workspace to a simulated Azure in stages, and retries two errors</title>
 ${during.picture}<g transform="translate(0 ${during.height + GAP})">${after.picture}</g>
 </svg>
 `;

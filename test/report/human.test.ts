@@ -29,7 +29,6 @@ test('a staged plan shows stages, lanes, the diff, one total, and its warnings l
      + azurerm_private_endpoint.link["ui"]
      + azurerm_private_endpoint.link["auth"]
   3. objects: 1 deferred
-     after: workspace, links
      waits for its gate: https://lake.example/login.html
      ? databricks_instance_pool.small
        deferred (planned later): the host of its provider is not known yet

@@ -118,8 +118,7 @@ test('a held write says what it waits for, and a retry in place counts down and 
   ];
   const [retrying, held = ''] = frame(sample.stagedPlan, events, 1500).slice(2);
   t.is(retrying, `${sample.UI}  attempt 2 in 4s`);
-  t.regex(held, /^azurerm_.*\["auth"\] {2}waits for .*link\["ui"\]$/);
-  t.true(held.length <= 74);
+  t.is(held, `${sample.AUTH}  waits for …["ui"]`);
   t.is(frame(sample.stagedPlan, events, 7000)[2], `${sample.UI}  creating 2s`);
 });
 

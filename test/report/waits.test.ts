@@ -130,7 +130,7 @@ What azstage did:
     a.one (1 failed attempt)
       Busy (request id req-0)
   Prevented 2 possible collisions, with 26s of waiting in lanes.
-  Spent 31s applying, 2s making 1 plan, 5s only waiting, 3s on the rest, such as starting Terraform.
+  Spent 31s applying, 2s making 1 plan, 5s only waiting, 3s on other work, such as starting Terraform.
 `,
   );
 });

@@ -27,11 +27,14 @@ function squeeze(text: string, limit: number): string {
   return clip(text, head) + text.slice(text.length - Math.max(0, limit - head));
 }
 
-/** A cause such as `a.b["x"] (lane c)` loses its bracket first, and then its start. */
-function shorten(cause: string, limit: number): string {
+/** A cause such as `a.b["x"] (lane c)` loses its lane first, then the block that it shares with `address`, then its start. */
+function shorten(cause: string, address: string, limit: number): string {
   if (cause.length <= limit) return cause;
   const short = cause.replace(/ \([^()]*\)$/, '');
-  return short.length <= limit ? short : `…${short.slice(1 - limit)}`;
+  if (short.length <= limit) return short;
+  const block = address.slice(0, address.lastIndexOf('[') + 1);
+  const tail = block && short.startsWith(block) ? short.slice(block.length - 1) : short;
+  return `…${tail.slice(1 - limit)}`;
 }
 
 /** Whole seconds, as a stopwatch shows them. */
@@ -73,7 +76,7 @@ export function layOut(board: Board, now: number, { columns, height }: Size, sty
     }
     if (wait) {
       const room = Math.max(columns / 3, columns - MARGIN - work.label.length - 'waits for '.length);
-      const cause = shorten(oneLine(wait.waitsFor), Math.floor(room));
+      const cause = shorten(oneLine(wait.waitsFor), work.label, Math.floor(room));
       return { state: 'waiting', title: title(work.label, `waits for ${cause}`) };
     }
     const tail = status(work, now, board.waits.waitedMs(work.label, now));

@@ -56,7 +56,7 @@ function whereTimeWent({ plans, planningMs, applyingMs, onlyWaitingMs, otherMs }
     [applyingMs, 'applying'],
     [planningMs, `making ${plural(plans, 'plan')}`],
     [onlyWaitingMs, 'only waiting'],
-    [otherMs, 'on the rest, such as starting Terraform'],
+    [otherMs, 'on other work, such as starting Terraform'],
   ];
   return `Spent ${parts.flatMap(([ms, what]) => (ms >= 50 ? `${time(ms)} ${what}` : [])).join(', ')}.`;
 }

@@ -75,9 +75,10 @@ export function stageSize({ counts, changes, deferred }: StageView): string {
 }
 
 /** What a stage waits for, and what runs around it. */
-function stageFacts({ needs, before = [], gates, after = [] }: StageView): string[] {
+function stageFacts({ needs, inferred, before = [], gates, after = [] }: StageView): string[] {
   return [
-    ...(needs.length > 0 ? [`after: ${names(needs)}`] : []),
+    // The reason for an inferred stage already names what it waits for.
+    ...(needs.length > 0 && !inferred ? [`after: ${names(needs)}`] : []),
     ...before.map((command) => `first runs its hook: ${oneLine(command)}`),
     ...gates.map((gate) => `waits for its gate: ${oneLine(gate)}`),
     ...after.map((command) => `then runs its hook: ${oneLine(command)}`),
