@@ -129,6 +129,7 @@ test('an error that names what is missing is retried only if this run made that'
     retry: true,
     attempts: undefined,
   });
+  t.like(verdictOf(missing('logs/tables/typo'), alert, workspace), { retry: true, attempts: 5 });
   t.false(retried(missing('logs-typo'), alert, GROUP, workspace));
   const group = (name: string) =>
     refused(404, 'ResourceGroupNotFound', `Resource group '${name}' could not be found.`);

@@ -10,7 +10,7 @@ import { formatFailure } from '../../src/report/diagnostic.js';
 import { createStyle } from '../../src/report/style.js';
 import type { Failure } from '../../src/run/summary/types.js';
 import { errorDiagnostic } from '../../src/terraform/diagnostic.js';
-import { boxed } from './samples.js';
+import { boxed, id } from './samples.js';
 
 const ERRORS = [
   {
@@ -146,6 +146,9 @@ test("errors are found inside the line with which Azure Pipelines' task fails, u
   t.deepEqual(rules(`${task}:  ${busy} |  ${locked}\n`), ['server-busy', 'scope-locked']);
   t.deepEqual(rules(`${task}: Error: ${busy}\n`), ['server-busy']);
   t.deepEqual(rules(`${boxed(`Error: ${busy}`)}${task}:  ${busy}\n`), ['server-busy']);
+  t.deepEqual(rules(`${task}:  creating ${id('Subnet')}: ${busy}\n##[section]Finishing: apply\n`), [
+    'server-busy',
+  ]);
   t.deepEqual(rules(`${task}\n`), []);
 });
 

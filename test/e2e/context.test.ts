@@ -5,6 +5,7 @@ import { armId } from '../support/azure/index.js';
 import * as lag from '../support/azure/lag.js';
 import * as hcl from '../support/hcl.js';
 import { project, type Owner, type Project } from '../support/project.js';
+import { requireScriptable, thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 
 const PLACED = 'resource_group_name = "rg"\n  location = "westeurope"';
@@ -224,4 +225,18 @@ test("[extra] a manifest's pattern that backtracks for ever is named, and the ru
     /\/The \(\\w\+\\s\?\)\+ is busy\/ at \S*stages\.yaml:3 was stopped/,
   );
   t.deepEqual(journal(p), ['a']);
+});
+
+test('[extra] backoff in place is counted once against the budget of a later retry', async (t) => {
+  const files = {
+    'main.tf': requireScriptable + thing('a'),
+    'stages.yaml': 'retry: { delay: 1m, max_delay: 1m, budget: 150s }',
+  };
+  const p = await project(t, { scriptable: {}, files });
+  p.scriptable.refuse({ name: 'a', action: 'create', times: 1 });
+  // A create that returns an object cannot be sent again, so the second retry plans again.
+  p.scriptable.refuse({ name: 'a', action: 'create', times: 1, state: true });
+  const { exitCode, all } = await p.azstage(...APPLY);
+  t.is(exitCode, 0, all);
+  t.like(p.report().retries, [{ inPlace: true }, { inPlace: false }]);
 });

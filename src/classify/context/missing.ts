@@ -37,7 +37,15 @@ function isNamed(write: Write, { said, target }: Evidence): boolean {
 
 export const NAMED: Prerequisite = {
   what: 'wrote what the error names',
-  find: (evidence) => tieTo(evidence.writes.filter((it) => isMade(it) && isNamed(it, evidence))),
+  find(evidence) {
+    const named = evidence.writes.filter((it) => isMade(it) && isNamed(it, evidence));
+    // What is missing may only lie inside what was written, like a misspelt subnet in a new network.
+    const ids = evidence.said.ids.filter((id) => id.includes('microsoft.'));
+    const isItself = (it: Write) => ids.some((id) => namesOf(it).includes(nameIn(id)));
+    // With no message from the service, the names are the provider's, which lists every parent.
+    const hasMessage = evidence.error.faults.some(({ message }) => message);
+    return tieTo(named, ids.length > 0 ? !named.some(isItself) : !hasMessage);
+  },
 };
 
 /** Whether the error is about something that the resource uses and that was there before this run. */
@@ -86,12 +94,11 @@ function bringsIdentity(write: Write): boolean {
 export const IDENTITY: Prerequisite = {
   what: 'wrote an identity that the error names or the resource depends on',
   find({ writes, said }) {
-    const identifiers = (it: Write) =>
-      bringsIdentity(it)
-        ? [...namesOf(it), ...textsAt(it, IDENTIFYING)]
-        : isAzureId(it.id)
-          ? []
-          : namesOf(it);
+    const identifiers = (it: Write) => {
+      if (bringsIdentity(it)) return [...namesOf(it), ...textsAt(it, IDENTIFYING)];
+      // A log gives no values, but the id of a directory's object ends in its object id.
+      return isAzureId(it.id) ? [] : namesOf(it);
+    };
     const named = (it: Write) =>
       identifiers(it).some((name) => said.names.has(name) || said.message.endsWith(` ${name}`));
     const used = (it: Write) => it.relation === 'dependency' && bringsIdentity(it);

@@ -10,7 +10,7 @@ export type Marker =
   /** Terraform's ordinary output. */
   | { kind: 'progress'; written: LoggedWrite | undefined }
   /** The summaries of errors that a CI task repeats. They count only if the log has not shown the errors. */
-  | { kind: 'repeated'; summaries: string[] }
+  | { kind: 'repeated'; text: string }
   | { kind: 'success' }
   /** From the CI system or a wrapper, about the step rather than about what failed. */
   | { kind: 'aside' };
@@ -51,9 +51,7 @@ function errorMarker(line: string): Marker | undefined {
 export function markerOf(line: string): Marker | undefined {
   if (ASIDE.test(line)) {
     const start = TASK_FAILED.exec(line)?.[0].length;
-    return start === undefined
-      ? { kind: 'aside' }
-      : { kind: 'repeated', summaries: line.slice(start).split(' | ') };
+    return start === undefined ? { kind: 'aside' } : { kind: 'repeated', text: line.slice(start) };
   }
   if (QUOTING.test(line)) return { kind: 'quoting' };
   if (SUCCESS.test(line)) return { kind: 'success' };

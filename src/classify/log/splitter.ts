@@ -19,7 +19,7 @@ export class ErrorSplitter {
 
   readonly #lines = new LineSplitter();
   /** The diagnostic being read. Without a draft, it is text to drop, such as a warning. */
-  #open: { draft?: Draft; foreign?: boolean } | undefined;
+  #open: { draft?: Draft; foreign?: boolean; repeated?: boolean } | undefined;
   #inBox = false;
   /** Since the last time that a CI task repeated the errors. */
   #hasShownError = false;
@@ -97,8 +97,9 @@ export class ErrorSplitter {
         break;
       }
       case 'repeated':
+        this.#open = this.#hasShownError ? {} : { draft: new Draft(), repeated: true };
+        this.#open.draft?.add(marker.text);
         this.#fragment = undefined;
-        if (!this.#hasShownError) yield* marker.summaries.map((it) => ({ summary: it.trim(), detail: '' }));
         this.#hasShownError = false;
         break;
       case 'quoting':
@@ -117,9 +118,12 @@ export class ErrorSplitter {
 
   *#close(): Generator<RawError> {
     const error = this.#open?.draft?.finish();
+    const repeated = this.#open?.repeated;
     this.#open = undefined;
-    this.#hasShownError ||= error !== undefined;
-    if (error !== undefined) yield error;
+    if (error === undefined) return;
+    this.#hasShownError ||= !repeated;
+    const summaries = repeated ? error.summary.split(' | ') : [];
+    yield* summaries.length > 1 ? summaries.map((it) => ({ summary: it.trim(), detail: '' })) : [error];
   }
 
   #noteWritten(written: LoggedWrite | undefined): void {

@@ -15,6 +15,8 @@ export class ApplyLog {
   readonly unfinished = new Map<string, Step>();
   /** Emits `change` when a step ends. */
   readonly events = new EventEmitter().setMaxListeners(0);
+  /** How long the last failed call took, by the relay. A step also spans lanes and earlier attempts. */
+  readonly failedCallMs = new Map<string, number>();
   readonly #latest = new Map<string, Step>();
   readonly #completed = new Map<string, Counts>();
   readonly #invoked = new Set<string>();

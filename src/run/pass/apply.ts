@@ -77,9 +77,9 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
   return { kind: 'applied', ready, log, failed, began, clean, interrupted, stage: recorder.active[0] };
 }
 
-function failedStep({ unfinished }: ApplyLog, address: string): FailedStep {
+function failedStep({ unfinished, failedCallMs }: ApplyLog, address: string): FailedStep {
   const { action = 'apply', startedAt = 0, endedAt = startedAt } = unfinished.get(address) ?? {};
-  return { step: action, tookMs: endedAt - startedAt };
+  return { step: action, tookMs: failedCallMs.get(address) ?? endedAt - startedAt };
 }
 
 function warnOfOrphans({ recorder }: Pick<Tools, 'recorder'>, { unfinished }: ApplyLog): void {

@@ -9,7 +9,7 @@ export class RelatedWrites {
   /** Deletes that the relay holds for their turn, which may come only after the refused call's. */
   readonly #held = new Set<string>();
 
-  constructor(private readonly log: ApplyLog) {}
+  constructor(readonly log: ApplyLog) {}
 
   /** The apply's steps, but for those that wait for another one and so can explain nothing. */
   steps(): Step[] {

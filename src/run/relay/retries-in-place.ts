@@ -25,6 +25,7 @@ export function answerFailedCall(
     stepAt: () => ({ step, tookMs: call.tookMs }),
   });
   if (!attempt) return {};
+  related?.log.failedCallMs.set(attempt.address, call.tookMs);
   const verdicts = attempt.errors.map(({ verdict }) => verdict);
   const earlier = retriedInPlace.before(state, attempt.address);
   const chance = clock.random();
