@@ -1,6 +1,7 @@
 import type { Manifest } from '../manifest/types.js';
 import type { Address } from '../terraform/address.js';
 import type { Dependencies } from '../terraform/graph.js';
+import type { OneTimeValue } from '../terraform/one-time-values.js';
 import type { Change } from '../terraform/plan.js';
 import type { Inferred } from './stages/infer.js';
 import type { Membership } from './stages/membership.js';
@@ -25,6 +26,7 @@ export interface Work {
   membership: Membership;
   /** Stage names for blocks that the manifest does not name. */
   inferred: ReadonlyMap<string, Inferred>;
+  oneTimeValues?: readonly OneTimeValue[];
   destroy: boolean;
   /** The user's `-parallelism`, or less after throttling. */
   parallelism?: number;

@@ -2,12 +2,13 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
+import { sharedValueObstacles } from '../../src/schedule/stages/shared-value-obstacles.js';
 import { sharings } from '../../src/schedule/targeting/shared-values.js';
 import { findOneTimeValues } from '../../src/terraform/one-time-values.js';
 import type { Change } from '../../src/terraform/plan.js';
 import { Source } from '../../src/terraform/source.js';
 import { Workdir } from '../../src/terraform/workdir.js';
-import { change, graphOf } from './build.js';
+import { change, graphOf, scheduled, workOf, type Case } from './build.js';
 
 /** The changes that must share a pass, if every one of them depends on all of `values`. */
 async function shared(
@@ -85,4 +86,45 @@ test('a secret that is read from a Key Vault, or a uuid() that only triggers, ti
 
 test('where the configuration cannot be parsed, all that depends on an ephemeral resource shares it', async (t) => {
   t.deepEqual(await shared(t, { 'main.tf': 'resource {{' }, [E], creates('t.a', 't.b')), ['t.a t.b']);
+});
+
+const use = { inProvisioner: false, byOwnKey: false };
+const oneTimeValues = [
+  {
+    name: E,
+    users: new Map([
+      ['t.a', use],
+      ['t.c', use],
+    ]),
+  },
+];
+const stages = (gate: string, ...names: string[]) =>
+  JSON.stringify({
+    stages: names.map((name) => ({
+      name,
+      targets: `t.${name}`,
+      ...(name === gate && { wait_for: { http: 'a.test' } }),
+    })),
+  });
+
+test('the users of a value share a pass, and so do the stages between them', (t) => {
+  const changes = creates('t.a', 't.b', 't.c', 't.d');
+  const given = { changes, oneTimeValues, yaml: stages('a', 'a', 'b', 'c', 'd') };
+  t.deepEqual(scheduled(given).passes, ['t.a t.b t.c', 't.d']);
+  t.deepEqual(sharedValueObstacles(workOf(given)), []);
+  t.deepEqual(scheduled({ ...given, yaml: undefined, held: new Set(['t.c']) }).passes, ['t.b t.d']);
+});
+
+test('a gate or a deferred block between the users of a value is an obstacle', (t) => {
+  const changes = creates('t.a', 't.b', 't.c');
+  const obstacles = (given: Partial<Case>) =>
+    sharedValueObstacles(workOf({ changes, oneTimeValues, ...given })).join();
+  t.regex(obstacles({ yaml: stages('b', 'a', 'b', 'c') }), /t\.a, t\.c use .* skip the gate of stage b/);
+  // Stage b pulls in t.a, and with it t.c.
+  t.regex(obstacles({ yaml: stages('c', 'b', 'c'), edges: ['t.b > t.a'] }), /skip the gate of stage c/);
+  t.is(obstacles({ yaml: stages('c', 'b', 'c') }), '');
+  t.regex(
+    obstacles({ changes: creates('t.a'), deferred: new Map([['t.c', '']]) }),
+    /t\.c cannot be planned yet/,
+  );
 });

@@ -1,10 +1,11 @@
 // What could go wrong if the changes of a full plan were applied in several passes.
 import { findHazards, findTriggered, type Hazard, type Triggered } from '../../schedule/deferral/hazards.js';
+import { sharedValueObstacles } from '../../schedule/stages/shared-value-obstacles.js';
 import type { Address } from '../../terraform/address.js';
 import type { Plan } from '../../terraform/plan.js';
 import { deferredPolicy } from '../approval/decide.js';
 import { allowsOnePassOnly } from '../request.js';
-import { scheduleOf } from '../state/pending.js';
+import { scheduleOf, workOf } from '../state/pending.js';
 import { NO_GRAPH, pendingChanges, type Review, type RunState } from '../state/run-state.js';
 
 /** The instances of deferred blocks that are in state. */
@@ -29,7 +30,11 @@ export function assessRisks(
     .map(hazardText)
     .filter((text) => !state.hazardsShown.has(text));
   const triggered = findTriggered(changes, existing, triggerReferences);
-  const obstacles = [...triggered.flatMap((it) => lostTrigger(state, it) ?? []), ...onePassObstacles(state)];
+  const obstacles = [
+    ...triggered.flatMap((it) => lostTrigger(state, it) ?? []),
+    ...onePassObstacles(state),
+    ...sharedValueObstacles(workOf(state)),
+  ];
   return {
     hazards,
     obstacles,

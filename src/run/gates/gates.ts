@@ -42,7 +42,7 @@ async function waitAt(tools: Tools, state: RunState, stage: string, gate: Gate):
   for (const template of gateTemplates(gate)) words.push(await fillTemplate(tools, state, template));
   const probe = (ms: number) =>
     gate.kind === 'http'
-      ? probeHttp(words.join(''), ms, signal)
+      ? probeHttp(words.join(''), ms, signal, request.env)
       : probeCommand(words, { cwd: project.workdir.dir, env: request.env }, ms, signal);
   const label = gateText(gate);
   const tell = (phase: 'start' | 'probe' | 'open' | 'failed', detail: string) =>

@@ -15,7 +15,7 @@ export async function probeHttp(
   given: string,
   timeoutMs: number,
   signal: AbortSignal,
-  env: NodeJS.ProcessEnv = process.env,
+  env: NodeJS.ProcessEnv,
 ): Promise<Probe> {
   const url = /^[a-z][a-z0-9+.-]*:\/\//i.test(given) ? given : `https://${given}`;
   const proxy = URL.canParse(url) ? proxyFor(new URL(url), env) : undefined;

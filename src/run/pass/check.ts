@@ -5,6 +5,7 @@ import { nextBackoff } from '../retry/attempts.js';
 import { unsafeRecoveries } from '../retry/leftovers.js';
 import { unsafeReplacements } from '../retry/tainted.js';
 import { at, type ReadyPlan, type RunState } from '../state/run-state.js';
+import { tooLateForValue } from './shared-values.js';
 
 /** The one check that stands before every apply. Nothing else gives the action `apply`. */
 export function checkBeforeApply(state: RunState, ready: ReadyPlan): Action {
@@ -19,7 +20,11 @@ export function checkBeforeApply(state: RunState, ready: ReadyPlan): Action {
   const backoff = having('waiting') && nextBackoff(state);
   if (backoff) return backoff;
 
-  const reasons = [...unsafeRecoveries(state, plan), ...unsafeReplacements(state, plan)];
+  const reasons = [
+    ...unsafeRecoveries(state, plan),
+    ...unsafeReplacements(state, plan),
+    ...tooLateForValue(state, plan.changes),
+  ];
   if (reasons.length > 0) return { kind: 'give-up', reasons };
 
   if (differences(state, plan.changes).length > 0) return { kind: 'approve', review: laterReview(ready) };

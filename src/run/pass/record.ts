@@ -23,6 +23,7 @@ import {
 import { withApplied } from '../summary/counts.js';
 import { failLostInvocations } from './invocations.js';
 import { recordMoves } from './moves.js';
+import { tooLateForValue } from './shared-values.js';
 
 const MOST_TIMES_LEFT_OUT = 3;
 
@@ -99,11 +100,13 @@ export function isWhole(request: Request, { kind }: ReadyPlan): boolean {
 function recordSteps(state: RunState, applied: Applied): RunState {
   const { ready, log } = applied;
   const { changes } = ready.plan;
-  const recorded = updateEach(afterReplacing(state, changes, log), changes, (resource, change) => {
+  let recorded = updateEach(afterReplacing(state, changes, log), changes, (resource, change) => {
     const next = afterSteps(resource, change, applied, isWhole(state.request, ready));
     const { text } = change.address;
     return withApplied(next, change, log.completed(text), stageOf(state, text) ?? applied.stage ?? REST);
   });
+  for (const { advice } of tooLateForValue(recorded, pendingChanges(recorded)))
+    recorded = withNote(recorded, 'warning', advice);
   const repeats = sortChanges(state, changes).repeats.map(({ address }) => address.text);
   if (repeats.length === 0) return recorded;
   const text = `Applied again, as later work depends on a diff that never goes away: ${repeats.join(', ')}`;

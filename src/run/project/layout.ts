@@ -1,6 +1,7 @@
 import type { Manifest } from '../../manifest/types.js';
 import { inferStages } from '../../schedule/stages/infer.js';
 import { Membership } from '../../schedule/stages/membership.js';
+import { findOneTimeValues } from '../../terraform/one-time-values.js';
 import type { Layout } from '../state/run-state.js';
 import { checkAgainst, type Project } from './open.js';
 
@@ -17,11 +18,14 @@ export class LayoutReader {
 
   load(): Promise<Layout> {
     const { project, manifest, strict } = this;
-    return (this.#reading ??= checkAgainst(project, manifest, { strict }).then(({ graph, providers }) => ({
-      graph,
-      membership: new Membership(manifest, providers),
-      inferred: inferStages(graph, manifest),
-    })));
+    return (this.#reading ??= checkAgainst(project, manifest, { strict }).then(
+      async ({ graph, providers }) => ({
+        graph,
+        membership: new Membership(manifest, providers),
+        inferred: inferStages(graph, manifest),
+        oneTimeValues: await findOneTimeValues(project.source, graph),
+      }),
+    ));
   }
 
   /** Starts to read in the background. An error waits for whoever needs the graph. */

@@ -8,6 +8,7 @@ import type { Inferred } from '../../schedule/stages/infer.js';
 import { Membership } from '../../schedule/stages/membership.js';
 import type { Address } from '../../terraform/address.js';
 import { Dependencies } from '../../terraform/graph.js';
+import type { OneTimeValue } from '../../terraform/one-time-values.js';
 import type { Change, Plan } from '../../terraform/plan.js';
 import type { Request } from '../request.js';
 import type { Failure, Note } from '../summary/types.js';
@@ -18,6 +19,7 @@ export interface Layout {
   graph: Dependencies;
   membership: Membership;
   inferred: ReadonlyMap<string, Inferred>;
+  oneTimeValues?: readonly OneTimeValue[];
 }
 
 export interface PlanOnDisk {

@@ -3,6 +3,7 @@ import { hasHooks, type Stage } from '../../manifest/types.js';
 import { reach } from '../../terraform/graph.js';
 import { destroys } from '../../terraform/plan.js';
 import type { DestroyGroups } from '../targeting/destroy-groups.js';
+import { sharingText } from '../targeting/shared-values.js';
 import { blockOf, groupBy, smallest, type Item, type Work } from '../work.js';
 
 /** Stages with work that run as one: nearly always a single stage, or none for a part of `rest`. */
@@ -111,25 +112,46 @@ function addImpliedNeeds(
   }
 }
 
-/** Makes stages that share a unit need each other. Returns what is destroyed in each such unit, by stage. */
+/** Makes stages that share a unit need each other. Returns the reason, by stage. */
 function addTies(needs: Graph, owners: Map<Item, Stage>, destroyGroups: DestroyGroups): Map<Stage, string> {
   const causes = new Map<Stage, string>();
   for (const [unit, members] of groupBy(owners, ([item]) => item.change && destroyGroups.of(blockOf(item)))) {
     const [first, ...others] = new Set(members.map(([, stage]) => stage));
-    const cause = members.find(([{ change }]) => change && destroys(change))?.[0].address.text;
-    if (!unit || !first || !cause) continue;
+    const cause =
+      unit &&
+      others.length > 0 &&
+      causeOf(
+        members.map(([item]) => item),
+        destroyGroups,
+      );
+    if (!first || !cause) continue;
     for (const { name } of others) needs.setEdge(first.name, name).setEdge(name, first.name);
-    if (others.length > 0) causes.set(first, cause);
+    causes.set(first, cause);
   }
   return causes;
+}
+
+function causeOf(items: Item[], destroyGroups: DestroyGroups): string | undefined {
+  const destroyed = items.find(({ change }) => change && destroys(change))?.address.text;
+  if (destroyed) {
+    return `${destroyed} is deleted or replaced, and Terraform orders that with the changes around it only within one pass`;
+  }
+  const changes = new Set(items.map(({ change }) => change));
+  const sharing = destroyGroups.shared.find((it) => it.changes.some((change) => changes.has(change)));
+  return (
+    sharing &&
+    sharingText(
+      sharing.name,
+      sharing.changes.map(({ address }) => address.text),
+    )
+  );
 }
 
 function mergeNote(stages: Stage[], skipped: Stage[], causes: Map<Stage, string>): string {
   const names = (list: Stage[]) => list.map(({ name }) => name).join(', ');
   const cause = stages.map((stage) => causes.get(stage)).find(Boolean);
   return (
-    `Stages ${names(stages)} are merged: ${cause} is deleted or replaced, and Terraform orders that ` +
-    `with the changes around it only within one pass.` +
+    `Stages ${names(stages)} are merged: ${cause}.` +
     (skipped.length > 0 ? ` The gate of ${names(skipped)} is skipped.` : '')
   );
 }

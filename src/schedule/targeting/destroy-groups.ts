@@ -2,17 +2,22 @@ import { alg, Graph } from '@dagrejs/graphlib';
 import { reach } from '../../terraform/graph.js';
 import { destroys, writes, type Change } from '../../terraform/plan.js';
 import { blockOf, groupBy, type Work } from '../work.js';
+import { sharings, type Sharing } from './shared-values.js';
 
 /**
  * Sets of graph nodes whose changes must share a pass. Terraform orders a delete or replacement against
- * its changing ancestors and descendants only when one plan holds them all.
+ * its changing ancestors and descendants only when one plan holds them all. Resources that use the same
+ * ephemeral value are grouped too.
  */
 export class DestroyGroups {
   readonly #unitOf = new Map<string, string[]>();
 
+  readonly shared: Sharing[];
+
   constructor(private readonly work: Work) {
+    this.shared = sharings(work.oneTimeValues, work.changes);
     const destructive = work.changes.filter(destroys).map(blockOf);
-    if (destructive.length === 0) return;
+    if (destructive.length + this.shared.length === 0) return;
     const children = (node: string) => [...work.graph.children(node), ...work.stateGraph.children(node)];
     const changing = [...work.changes.filter(writes).map(blockOf), ...companionBlocks(work, work.changes)];
     const [belowDestructive, aboveDestructive] = [
@@ -29,6 +34,9 @@ export class DestroyGroups {
           ties.push([node, parent], [parent, node]);
         }
       }
+    }
+    for (const blocks of this.shared.map(({ changes }) => changes.map(blockOf))) {
+      for (const [i, block] of blocks.entries()) ties.push([block, blocks.at(i - 1) ?? block]);
     }
     const byNode = groupBy(ties, ([node]) => node);
     const seen = new Set<string>();

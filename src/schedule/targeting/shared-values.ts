@@ -10,11 +10,17 @@ export interface Sharing {
   changes: Change[];
 }
 
-export function sharings(values: readonly OneTimeValue[], changes: Change[]): Sharing[] {
+export function sharings(values: readonly OneTimeValue[] = [], changes: Change[]): Sharing[] {
   return values.flatMap((value) => {
     const senders = changes.filter((change) => sends(value, change));
     return [...groupBy(senders, ({ address }) => instanceUsedBy(value, address)).values()]
       .filter((some) => some.length > 1)
       .map((some) => ({ name: value.name, changes: some }));
   });
+}
+
+export function sharingText(name: string, addresses: string[]): string {
+  const list =
+    addresses.slice(0, 5).join(', ') + (addresses.length > 5 ? ` and ${addresses.length - 5} more` : '');
+  return `${list} use ${name}, which is new in each apply, so one apply must write them all`;
 }
