@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import importX, { createNodeResolver } from 'eslint-plugin-import-x';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
@@ -38,6 +39,17 @@ const layerRules = Object.entries(layers).map(([layer, allowed]) => {
   return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 });
 
+const noCycles = {
+  files: ['src/**/*.ts'],
+  plugins: { 'import-x': importX },
+  settings: {
+    'import-x/extensions': ['.ts'],
+    // An import names the compiled file.
+    'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts'] } })],
+  },
+  rules: { 'import-x/no-cycle': ['error', { includeTypes: true, ignoreExternal: true }] },
+};
+
 export default defineConfig(
   { ignores: ['dist', '.toolchain'] },
   js.configs.recommended,
@@ -55,4 +67,5 @@ export default defineConfig(
     },
   },
   layerRules,
+  noCycles,
 );

@@ -1,12 +1,19 @@
 import type { Manifest } from '../manifest/types.js';
 import type { Address } from '../terraform/address.js';
-import type { Dependencies } from '../terraform/graph.js';
+import type { Dependencies, ProviderNode } from '../terraform/graph.js';
 import type { OneTimeValue } from '../terraform/one-time-values.js';
 import type { Change } from '../terraform/plan.js';
-import type { Inferred } from './stages/infer.js';
 import type { Membership } from './stages/membership.js';
 
 export const REST = 'rest';
+
+/** A stage that azstage makes up. */
+export interface Inferred {
+  name: string;
+  reason: string;
+  /** Set on the stage of a provider's own objects. */
+  provider?: ProviderNode;
+}
 
 /** Something to schedule: a change, or without one a deferred block. */
 export interface Item {

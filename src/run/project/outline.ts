@@ -1,6 +1,7 @@
 import type { Manifest } from '../../manifest/types.js';
-import { inferStages, type Inferred } from '../../schedule/stages/infer.js';
+import { inferStages } from '../../schedule/stages/infer.js';
 import { Membership } from '../../schedule/stages/membership.js';
+import type { Inferred } from '../../schedule/work.js';
 import type { Launch } from '../../terraform/client.js';
 import type { Dependencies } from '../../terraform/graph.js';
 import { Scratch } from '../../terraform/scratch.js';

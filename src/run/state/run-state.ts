@@ -4,7 +4,7 @@ import type { Step } from '../../classify/context/run.js';
 import { isDeepStrictEqual } from 'node:util';
 import type { HookProgress } from '../../hooks/due.js';
 import type { Manifest } from '../../manifest/types.js';
-import type { Inferred } from '../../schedule/stages/infer.js';
+import type { Inferred } from '../../schedule/work.js';
 import { Membership } from '../../schedule/stages/membership.js';
 import type { Address } from '../../terraform/address.js';
 import { Dependencies } from '../../terraform/graph.js';

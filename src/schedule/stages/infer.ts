@@ -1,15 +1,7 @@
 import type { Manifest } from '../../manifest/types.js';
 import type { Address } from '../../terraform/address.js';
 import { reach, type Dependencies, type ProviderNode } from '../../terraform/graph.js';
-import { REST } from '../work.js';
-
-/** A stage that azstage makes up. */
-export interface Inferred {
-  name: string;
-  reason: string;
-  /** Set on the stage of a provider's own objects. */
-  provider?: ProviderNode;
-}
+import { REST, type Inferred } from '../work.js';
 
 const GENERIC_TYPE = /^(terraform_data|null_resource|azapi_\w+|time_\w+|random_\w+)$/;
 const GENERIC_NAME = /^(this|main|default|example)$/;
