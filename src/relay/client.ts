@@ -3,6 +3,7 @@ import { INTERRUPTS } from '../terraform/pass-through.js';
 import type { Change } from '../terraform/plan.js';
 import type { Attach } from '../terraform/process.js';
 import type { Workdir } from '../terraform/workdir.js';
+import { neededTypes } from './needed-types.js';
 import { names } from './packages/find.js';
 import { startRelay, stopRelay, type RelayProcess } from './start.js';
 import type { FailedCall, FromRelay, Job, Listener, ToRelay } from './types.js';
@@ -52,7 +53,7 @@ export class Relay {
 
   /** For one Terraform command. Only a plan or an apply has a listener, and only an apply a job. */
   attach(listener?: Listener, job?: Job): Attach {
-    return async ({ stdout, stderr, catchUp }) => {
+    return async ({ args, stdout, stderr, catchUp }) => {
       if (!this.#process) return undefined;
       const command = ++this.#count;
       const running: Running = { listener, catchUp, ended: new AbortController() };
@@ -63,8 +64,15 @@ export class Relay {
           else resolve({});
         });
       this.#running.set(command, running);
+      const start = {
+        stdout,
+        stderr,
+        configures: listener !== undefined,
+        job,
+        types: neededTypes(args, this.options.workdir),
+      };
       return {
-        env: await ask({ type: 'begin', command, stdout, stderr, configures: listener !== undefined, job }),
+        env: await ask({ type: 'begin', command, ...start }),
         started: (pid) => this.#tell({ type: 'started', command, pid }),
         end: async () => {
           running.ended.abort();

@@ -88,6 +88,8 @@ export interface CommandStart {
   /** Whether it will configure a provider, and so needs a process. `show` and `graph` only read schemas. */
   configures: boolean;
   job?: Job;
+  /** If given, it needs the schemas of no resource types but these. */
+  types?: string[];
 }
 
 export type ToRelay =

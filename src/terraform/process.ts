@@ -15,7 +15,8 @@ export interface Command {
 }
 
 /** Puts something between one Terraform process and its providers. `catchUp` reads what it has printed so far. */
-export type Attach = (output: {
+export type Attach = (command: {
+  args: string[];
   stdout: string;
   stderr: string;
   catchUp: () => void;
@@ -56,7 +57,7 @@ export async function runProcess(
   signal.throwIfAborted();
   const [stdoutFile, stderrFile] = [scratch.path('stdout'), scratch.path('stderr')];
   const catchUp = () => onLine && tail.read();
-  const attachment = await attach?.({ stdout: stdoutFile, stderr: stderrFile, catchUp });
+  const attachment = await attach?.({ args, stdout: stdoutFile, stderr: stderrFile, catchUp });
   if (signal.aborted) await attachment?.end();
   signal.throwIfAborted();
   // The relay adds what providers print to the second file.

@@ -2,7 +2,8 @@
 import { assertRetriedInPlace, manifest, scripted, succeeds } from '../fixtures/relay.js';
 import { APPLY, unwrapped } from '../fixtures/steps.js';
 import { familyOf, isRunning, until } from '../support/processes.js';
-import type { Project } from '../support/project.js';
+import * as hcl from '../support/hcl.js';
+import { project, type Project } from '../support/project.js';
 import { refusalOf, requireScriptable, thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 
@@ -103,6 +104,19 @@ test('a locked version that the configuration no longer allows is refused [core]
   t.is(exitCode, 1, all);
   t.regex(unwrapped(all), /Inconsistent dependency lock file/);
   t.deepEqual(p.scriptable.processes, []);
+});
+
+test('a resource type that only state still has is shown and deleted [core]', async (t) => {
+  const workspace = hcl.providers() + hcl.workspace();
+  const p = await project(t, { files: { 'main.tf': workspace + hcl.endpoint('ui') } });
+  await succeeds(t, p.azstage(...APPLY));
+  p.write({ 'main.tf': workspace });
+  t.regex(
+    await succeeds(t, p.azstage('plan', '-no-color', '-out=plan')),
+    /- resource "azurerm_private_endpoint" "ui"/,
+  );
+  await succeeds(t, p.azstage('apply', 'plan'));
+  t.deepEqual(p.azure.states(), { lake: 'Succeeded' });
 });
 
 test('a relay that is killed fails the run, and leaves no provider behind [extra]', async (t) => {

@@ -29,7 +29,7 @@ export function findProviders(workdir: Workdir, env: NodeJS.ProcessEnv): Provide
   const attached = usersAttachments(env);
   if (!attached) return [];
   const locked = lockedIn(readIfThere(workdir.path('.terraform.lock.hcl')) ?? '');
-  const code = locked.length > 0 ? codeOf(workdir) : [];
+  const code = locked.length > 0 ? configurationTexts(workdir).map(withoutComments) : [];
   const constraints = code.flatMap(constraintsIn);
   const chosenByUser = [...Object.keys(attached), ...devOverrides(env)];
   const cache = join(workdir.path(env.TF_DATA_DIR || '.terraform'), 'providers');
@@ -51,11 +51,11 @@ export function findProviders(workdir: Workdir, env: NodeJS.ProcessEnv): Provide
   return found;
 }
 
-function codeOf(workdir: Workdir): string[] {
+export function configurationTexts(workdir: Workdir): string[] {
   const files = [...workdir.modules().values()].flatMap((dir) =>
     [false, true].flatMap((tofu) => configFilesIn(dir, tofu).map((name) => join(dir, name))),
   );
-  return [...new Set(files)].map((file) => withoutComments(readIfThere(file) ?? ''));
+  return [...new Set(files)].map((file) => readIfThere(file) ?? '');
 }
 
 /** Undefined if the variable is malformed, which is for Terraform to say. */

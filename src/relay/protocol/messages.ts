@@ -56,6 +56,22 @@ export function refusedWrite(summary: string, detail: string): Uint8Array {
   return writer.finish();
 }
 
+/** A provider's schemas without those of other resource types and data sources. What is left is its own bytes. */
+export function schemasOf(types: ReadonlySet<string>, schemas: Uint8Array): Uint8Array {
+  const reader = new PbfReader(schemas);
+  const kept: Uint8Array[] = [];
+  for (let start = 0; reader.pos < reader.length; start = reader.pos) {
+    const tag = reader.readVarint();
+    const isEntry = [FIELD.schemas.resource, FIELD.schemas.data].some(
+      (it) => tag === ((it << 3) | WIRE.bytes),
+    );
+    if (!isEntry) reader.skip(tag);
+    if (!isEntry || types.has(textAt(reader.readBytes(), SCHEMA.key)))
+      kept.push(schemas.subarray(start, reader.pos));
+  }
+  return Buffer.concat(kept);
+}
+
 /** An older provider sets itself up while it gives its schema, so each of its processes has to be asked. */
 export function worksWithoutSchemaCall(schemas: Uint8Array): boolean {
   return bytesAt(schemas, CAPABILITIES.field).some((it) => numberAt(it, CAPABILITIES.schemaOptional) === 1);

@@ -23,13 +23,14 @@ export class Command {
 
   /** Gives the entries for TF_REATTACH_PROVIDERS. */
   async listen(providers: Provider[], folder: string): Promise<Record<string, Reattach>> {
-    const { stderr, configures } = this.start;
+    const { stderr, configures, types } = this.start;
     const entries: Record<string, Reattach> = {};
     for (const [i, provider] of providers.entries()) {
       const path = join(folder, `${this.id}-${i}`);
+      const served = { provider, stderr, calls: this.calls, types: types && new Set(types) };
       const server = createServer(SESSION_OPTIONS).on('session', (session: ServerHttp2Session) => {
         this.engine.tell({ type: 'used', source: provider.source });
-        this.#connections.push(new Connection(session, { provider, stderr, calls: this.calls }));
+        this.#connections.push(new Connection(session, served));
       });
       this.#servers.push(server);
       await once(server.listen(path), 'listening');

@@ -1,12 +1,14 @@
 // One of Terraform's connections. It opens one for each provider configuration, so each gets a process of its own.
 import type { IncomingHttpHeaders, ServerHttp2Session, ServerHttp2Stream } from 'node:http2';
-import { failure, ignore, receive, reply, STATUS, success, WINDOW } from '../protocol/grpc.js';
+import { failure, ignore, messageOf, receive, reply, STATUS, success, WINDOW } from '../protocol/grpc.js';
 import type { Answer, Request } from '../protocol/grpc.js';
+import { schemasOf } from '../protocol/messages.js';
 import type { Calls, Channel } from './calls.js';
 import type { Plugin } from './plugin.js';
 import type { Provider } from './provider.js';
 
-const CONSTANT = /^Get(Schema|ProviderSchema|ResourceIdentitySchemas|Functions|Metadata)$/;
+const SCHEMAS = /^Get(Provider)?Schema$/;
+const CONSTANT = /^Get(ResourceIdentitySchemas|Functions|Metadata)$/;
 const NEEDS_NO_CONFIGURATION = /^(Validate\w+|PrepareProviderConfig|CallFunction)$/;
 const WATCHED = /^(ApplyResourceChange|ReadResource|ReadDataSource|OpenEphemeralResource)$/;
 /** These answer with a stream of messages, which must not wait for the last one. */
@@ -15,6 +17,8 @@ const STREAMS = /^(InvokeAction|ListResource|ReadStateBytes)$/;
 export interface Served {
   provider: Provider;
   stderr: string;
+  /** The resource types that the next call for schemas needs, if not all. */
+  types?: ReadonlySet<string>;
   calls(): Promise<Calls>;
 }
 
@@ -58,12 +62,23 @@ export class Connection implements Channel {
       return method === 'Shutdown' ? success() : failure(STATUS.unimplemented, 'not a call to the provider');
     }
     const request = await receive(stream, headers);
+    if (SCHEMAS.test(method)) return this.#schemas();
     if (CONSTANT.test(method)) return this.provider.constant(request);
     if (/^Stop(Provider)?$/.test(method)) return this.#stop(request, stream);
     if (!this.#plugin && NEEDS_NO_CONFIGURATION.test(method)) return this.provider.unconfigured(request);
     if (/^Configure(Provider)?$/.test(method)) this.configuration = request;
     if (WATCHED.test(method)) return (await this.served.calls()).handle(method, request, stream, this);
     return this.send(request, stream, STREAMS.test(method));
+  }
+
+  async #schemas(): Promise<Answer> {
+    const { types } = this.served;
+    // A later call may come from another Terraform, which a provisioner has started.
+    this.served.types = undefined;
+    const all = await this.provider.schemas();
+    return types && messageOf(all).length > 0
+      ? { ...all, body: success(schemasOf(types, messageOf(all))).body }
+      : all;
   }
 
   /** Terraform was interrupted, and asks the provider to give up what it is doing. */
