@@ -45,7 +45,7 @@ const { steps } = schedule({
   stateGraph: new Dependencies([], []),
   manifest,
   membership: new Membership(manifest),
-  inferred: inferStages(graph, new Set()),
+  inferred: inferStages(graph, manifest),
   destroy: false,
   held: new Set(),
   failedStages: new Set(),

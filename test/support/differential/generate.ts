@@ -43,7 +43,8 @@ export function generate(genes: Genes, { provisioners, relay }: Variant): Scenar
         name: label,
         action,
         times: refusals[action],
-        state: halfDone && (action === 'create' || action === 'update'),
+        // Without the relay, azstage rightly stops at a failed update whose values reached state.
+        state: halfDone && (action === 'create' || (action === 'update' && relay)),
       })),
     );
   return {
