@@ -31,6 +31,7 @@ export class Terraform {
   readonly extraEnv: NodeJS.ProcessEnv = {};
   /** For the commands that only read. A plan and an apply are each given their own. */
   attach?: Attach;
+  readonly #versions = new Set<string | undefined>();
 
   constructor(
     private readonly launch: Launch,
@@ -57,7 +58,18 @@ export class Terraform {
     attach?: Attach,
   ): Promise<PlanOutcome> {
     const file = this.scratch.path('plan');
-    const outcome = await this.#stream(planArgs(file, options), onMessage, attach);
+    const see = (message: Message) => {
+      if (message.type === 'version') this.#versions.add(message['@message']);
+      onMessage(message);
+    };
+    const outcome = await this.#stream(planArgs(file, options), see, attach);
+    // A version manager follows a file such as .terraform-version, and the binary's link can be changed too.
+    if (this.#versions.size > 1) {
+      throw new UserError(
+        'The version of Terraform has changed during the run',
+        `${this.launch.binary} was ${[...this.#versions].join(', and is now ')}. Nothing was applied with that. Run again.`,
+      );
+    }
     return { ...outcome, file: existsSync(file) ? file : undefined };
   }
 

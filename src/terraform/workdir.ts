@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { isAbsolute, join, resolve, sep } from 'node:path';
 import { decodeText } from '../text.js';
 import type { Launch } from './client.js';
 import { UserError } from './diagnostic.js';
@@ -45,8 +45,9 @@ export function modulePath(key: string): string {
 }
 
 /** Terraform really enters its folder, so from behind a link `..` leads to the parent of the link's target. */
-function withoutLinks(dir: string): string {
-  return existsSync(dir) ? realpathSync(dir) : dir;
+function withoutLinks(cwd: string, chdir: string): string {
+  const dir = isAbsolute(chdir) ? chdir : cwd + sep + chdir;
+  return existsSync(dir) ? realpathSync.native(dir) : resolve(dir);
 }
 
 interface Backend {
@@ -62,7 +63,7 @@ export class Workdir {
   readonly #dataDir: string;
 
   constructor(private readonly launch: Launch) {
-    this.dir = withoutLinks(resolve(launch.cwd, launch.chdir ?? '.'));
+    this.dir = withoutLinks(launch.cwd, launch.chdir ?? '.');
     this.#dataDir = resolve(this.dir, launch.env.TF_DATA_DIR || '.terraform');
     this.backendFile = join(this.#dataDir, 'terraform.tfstate');
   }

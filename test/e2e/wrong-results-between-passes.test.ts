@@ -1,4 +1,5 @@
 // Something else happens in the folder between two passes. The gate's own command does it, so nothing races.
+import { readlinkSync, symlinkSync } from 'node:fs';
 import type { ExecutionContext } from 'ava';
 import { APPLY_PLAN } from '../fixtures/saved-plans.js';
 import { APPLY, stagesFor, unwrapped } from '../fixtures/steps.js';
@@ -100,6 +101,26 @@ test('a saved plan stops when a file changes that no approved resource depends o
   const { exitCode, said } = await apply(t, p, true);
   t.is(exitCode, 1, said);
   t.regex(JSON.stringify(p.report().failures), /main\.tf/);
+  t.deepEqual(p.state().addresses, ['terraform_data.a']);
+});
+
+test('a run stays in its folder when the link that -chdir names is moved [extra]', async (t) => {
+  const p = await twoStages(t, { 'meanwhile.sh': 'ln -sfn other ../current', '../other/main.tf': config() });
+  symlinkSync(p.dir, p.path('../current'));
+  const { exitCode, all } = await p.azstage('-chdir=../current', ...APPLY);
+  t.is(exitCode, 0, all);
+  t.is(readlinkSync(p.path('../current')), 'other');
+  t.false(p.exists('../other/terraform.tfstate'));
+  t.deepEqual(p.state().addresses, BOTH);
+});
+
+test('a run stops when Terraform becomes another version [extra]', async (t) => {
+  const p = await twoStages(t, { 'meanwhile.sh': 'ln -sf "$OTHER" terraform' });
+  symlinkSync(toolPath('terraform-1.5.7'), p.path('terraform'));
+  const env = { AZSTAGE_TERRAFORM: './terraform', OTHER: toolPath('terraform-1.15.5') };
+  const { exitCode, all } = await p.azstage(...APPLY, { env });
+  t.is(exitCode, 1, all);
+  t.regex(unwrapped(all), /was Terraform 1\.5\.7, and is now Terraform 1\./);
   t.deepEqual(p.state().addresses, ['terraform_data.a']);
 });
 

@@ -48,7 +48,9 @@ export async function openProject(
   const variables = new Variables(launch.variables, workdir, scratch);
   removeStrayImports(workdir.dir);
   const binding = new Binding(workdir, variables);
-  const terraform = startTerraform(launch, scratch, signal, variables.flags, binding.env);
+  // A link that -chdir names may lead elsewhere by the next pass.
+  const pinned = { ...launch, chdir: launch.chdir && workdir.dir };
+  const terraform = startTerraform(pinned, scratch, signal, variables.flags, binding.env);
   const tool = await terraform.version();
   return {
     workdir,
