@@ -21,6 +21,9 @@ ${MANIFEST}
   --deferred POLICY   With plan -out: what blocks that cannot be planned yet
                       may do when that plan is applied. stop (the default):
                       nothing; create: only create; any: anything.
+  --adopt ADDRESS=ID  Import an existing object, with no edit to the
+                      configuration. May be repeated. Add -replace=ADDRESS to
+                      delete it and make it again.
   --drain DURATION    After an interrupt, let the providers' calls in flight
                       end for this long, so that what they create is in state.
   --no-relay          Let Terraform start its providers itself. Lanes then run
@@ -29,8 +32,8 @@ ${TERRAFORM}
 
   These paths are relative to the current folder, not to -chdir. Callers that
   cannot add flags set AZSTAGE_MANIFEST, AZSTAGE_REPORT (files separated by
-  commas), AZSTAGE_DEFERRED, AZSTAGE_DRAIN, AZSTAGE_RELAY=0 and
-  AZSTAGE_TERRAFORM.`;
+  commas), AZSTAGE_ADOPT (likewise), AZSTAGE_DEFERRED, AZSTAGE_DRAIN,
+  AZSTAGE_RELAY=0 and AZSTAGE_TERRAFORM.`;
 
 const OVERVIEW = `\
 Usage: azstage [-chdir=DIR] <subcommand> [options]

@@ -2,6 +2,7 @@
 import { parseDuration } from '../manifest/duration.js';
 import type { Launch, Request } from '../run/request.js';
 import { UserError } from '../terraform/diagnostic.js';
+import { adoptionsIn } from './adopt.js';
 import { withExtraArguments } from './extra-arguments.js';
 import { invalidValue, isOn, lastOf, named, parseBoolean, valuesOf, type Flags } from './flags.js';
 import { deferredIn, manifestFileIn, reportFilesIn, variablesIn, type Caller } from './options.js';
@@ -120,6 +121,7 @@ export function parseRun(
       variables: variablesIn(flags),
       targets: addressesOf(flags, 'target', readFile),
       replaces: valuesOf(flags, 'replace'),
+      adopt: adoptionsIn(flags, caller, mode, planFile),
       refresh: isOn(flags, 'refresh', true),
       autoApprove,
       input: !json && isOn(flags, 'input', true) && parseBoolean(caller.env.TF_INPUT) !== false,

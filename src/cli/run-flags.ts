@@ -7,6 +7,7 @@ export type RunCommand = (typeof RUN_COMMANDS)[number];
 
 /** azstage's own flags, which may also stand before the subcommand. */
 export const OWN_FLAGS: FlagTypes = {
+  adopt: 'value',
   deferred: 'value',
   'dry-run': 'boolean',
   drain: 'value',

@@ -1,4 +1,5 @@
 // Whether the object behind an "already exists" is the one that this run's own create wrote.
+import { addressOf } from '../terraform/address.js';
 import type { Change, StateResource } from '../terraform/plan.js';
 import { entriesOf, memberOf, textOf } from '../terraform/values.js';
 import { SUBNET_ID, TYPES_WITHOUT_DATA } from './types-without-data.js';
@@ -30,17 +31,24 @@ export function spellsId({ address, after }: Change, id: string): boolean {
   return !parts.includes(undefined) && path.endsWith(parts.join(''));
 }
 
+const sharesId = (type: string) => TYPES_WITHOUT_DATA[type] === SUBNET_ID;
+
+/** Equal for one and the same object. A subnet and its associations all have one id, and are different objects. */
+export function objectKey(address: string, id: string): string {
+  const { type } = addressOf(address);
+  return `${sharesId(type) ? type : ''} ${id.toLowerCase()}`;
+}
+
 /** Why the object that a plan imports is someone else's after all. The plan's state includes that object. */
 export function whyForeign(change: Change, id: string, state: StateResource[]): string | undefined {
   const { address, before, after } = change;
-  // The subnet and its other associations have this id too, and are other objects.
-  const sharesId = (type: string) => TYPES_WITHOUT_DATA[type] === SUBNET_ID;
+  const key = objectKey(address.text, id);
   const owner = state.find(
-    (it) =>
-      it.address.managed &&
-      it.address.text !== address.text &&
-      lowered(it.values, 'id') === id.toLowerCase() &&
-      (it.address.type === address.type || !(sharesId(address.type) || sharesId(it.address.type))),
+    ({ address: { managed, text }, values }) =>
+      managed &&
+      text !== address.text &&
+      lowered(values, 'id') === id.toLowerCase() &&
+      objectKey(text, id) === key,
   );
   if (owner) return `it is in state as ${owner.address.text}`;
   const other = sharesId(address.type) ? differingName(before, after) : undefined;

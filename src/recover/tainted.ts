@@ -34,7 +34,7 @@ export function whyKeepTainted(
 
 const isSet = (value: unknown) => !['', 'false'].includes(textOf(value) ?? '');
 
-/** Whether a parsed `provider` block sets that feature, at any depth. An expression counts as true. */
+/** Whether parsed `provider` blocks set that feature, at any depth. An expression counts as true. */
 export function skipsImportCheck(body: unknown): boolean {
   return entriesOf(body).some(([key, it]) => (key === SKIP_IMPORT_CHECK ? isSet(it) : skipsImportCheck(it)));
 }

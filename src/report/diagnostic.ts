@@ -55,6 +55,7 @@ export function formatFailure(failure: Failure, style: Style): string {
     banner('Error', title, style),
     source(failure.diagnostic, failure.address),
     formatFacts(news(failure), style),
+    verbatim(failure.adopt, 4),
     verbatim(failure.snippet, 4),
     verbatim(body),
   );

@@ -53,6 +53,9 @@ export interface FullPlanMade extends PlanOnDisk {
 
 export interface Applied {
   kind: 'applied';
+  skipsImportCheck?: boolean;
+  /** Of the blocks whose object already exists, those with a provisioner or an action. */
+  runOnCreate?: string[];
   ready: ReadyPlan;
   log: ApplyLog;
   failed: Attempt[];

@@ -11,7 +11,11 @@ import { updateEach, type RunState } from './state/run-state.js';
 
 export function nextState(before: RunState, outcome: Outcome, moment: Moment): RunState {
   const { retriedInPlace = [], changedByOthers = [] } = outcome;
-  const state = updateAll(recordRetriesInPlace(before, retriedInPlace), changedByOthers, (resource) =>
+  // A delete ends this run's claim to an object. The relay's attempts come after it, and can make a new claim.
+  const steps = outcome.kind === 'applied' ? outcome.log.steps : [];
+  const deleted = steps.filter(({ action, ok }) => action === 'delete' && ok).map(({ change }) => change);
+  const unclaimed = updateEach(before, deleted, (it) => ({ ...it, acceptedCreate: undefined }));
+  const state = updateAll(recordRetriesInPlace(unclaimed, retriedInPlace), changedByOthers, (resource) =>
     isDone(resource) || resource.written ? { ...resource, overwritten: true } : resource,
   );
 

@@ -2,6 +2,7 @@ import type { DeferredPolicy } from '../manifest/types.js';
 import type { RelayProcess } from '../relay/start.js';
 import type { Mode } from '../terraform/argv.js';
 import type { Launch } from '../terraform/client.js';
+import type { Import } from '../terraform/import-file.js';
 
 export type { Launch };
 
@@ -19,6 +20,8 @@ export interface Request extends Launch {
   variables: VariableArgument[];
   targets: string[];
   replaces: string[];
+  /** `--adopt`. */
+  adopt?: Import[];
   refresh: boolean;
   autoApprove: boolean;
   /** Whether missing variables may be asked for. Approval is asked for regardless. */

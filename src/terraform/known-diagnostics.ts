@@ -35,6 +35,13 @@ const isStateNotSaved = hasSummary(
 /** Code 11 is a crash, and 137 is how a wrapper script passes on SIGKILL. */
 const isKilled = hasSummary(/^Terraform (was killed by|exited with code (11|137)$)/);
 
+/** Whether an import block for this address found no object. */
+export function foundNothingToImport({ summary, detail }: Diagnostic, address: string): boolean {
+  return (
+    summary.startsWith('Cannot import non-existent') && detail.includes(` to ${JSON.stringify(address)},`)
+  );
+}
+
 /** Nobody knows whether the state holds what was done, so nothing more may be applied. */
 export function isStateTrouble(error: Diagnostic): boolean {
   return isStateNotSaved(error) || isKilled(error) || [OUTPUT_INCOMPLETE, DISK_FULL].includes(error.summary);

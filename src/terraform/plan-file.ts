@@ -7,6 +7,7 @@ import { PbfReader, PbfWriter } from 'pbf';
 import { decodeText } from '../text.js';
 import type { Mode } from './argv.js';
 import { unknownToAzstage, UserError } from './diagnostic.js';
+import { isForImports } from './import-file.js';
 import { parseState, type State } from './state.js';
 
 /** What a plan was made for, which `show -json` does not tell. */
@@ -103,7 +104,7 @@ export class PlanFile {
     const names = this.#zip.getEntries().map(({ entryName }) => entryName);
     return modules.map(({ Key, Dir }) => {
       const prefix = `tfconfig/m-${Key}/`;
-      const own = names.filter((name) => name.startsWith(prefix));
+      const own = names.filter((name) => name.startsWith(prefix) && !isForImports(name.slice(prefix.length)));
       const files = new Map(own.map((name) => [name.slice(prefix.length), this.text(name) ?? '']));
       return { key: Key, dir: Dir, files };
     });

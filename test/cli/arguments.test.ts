@@ -76,7 +76,15 @@ test('a bare apply has the defaults of Terraform', (t) => {
   t.deepEqual(JSON.parse(JSON.stringify(parse('apply'))), {
     ...{ command: 'apply', mode: 'normal', refresh: true, autoApprove: false, input: true, diff: 'color' },
     ...{ relay: true, drainMs: 0 },
-    ...{ variables: [], targets: [], replaces: [], sharedFlags: [], applyFlags: [], otherFlags: [] },
+    ...{
+      variables: [],
+      targets: [],
+      adopt: [],
+      replaces: [],
+      sharedFlags: [],
+      applyFlags: [],
+      otherFlags: [],
+    },
     ...{ json: false, color: true, compactWarnings: false, reportFiles: [], detailedExitCode: false },
   });
 });

@@ -34,7 +34,7 @@ test('our own leftovers end healthy and in state, and so does one deleted by han
   t.deepEqual(p.azure.states(), { failed: 'Succeeded', unread: 'Succeeded' });
   t.like(p.state(), { addresses, tainted: [] });
   t.deepEqual(methods(p, 'failed'), ['PUT', 'DELETE', 'PUT']);
-  t.deepEqual(methods(p, 'unread'), ['PUT', 'DELETE', 'PUT']);
+  t.deepEqual(methods(p, 'unread'), ['PUT']);
   t.regex(recovered.stdout, /Resources: 2 added, 0 changed, 0 destroyed/);
   t.notDeepEqual(temporary, {});
   t.deepEqual(importFiles(p), []);
@@ -57,7 +57,7 @@ test('our own leftovers end healthy and in state, and so does one deleted by han
   t.is(again.exitCode, 0, again.all);
   t.deepEqual(p.azure.states(), { failed: 'Succeeded', unread: 'Succeeded' });
   t.deepEqual(methods(p, 'failed').slice(3), ['PUT']);
-  t.deepEqual(methods(p, 'unread').slice(3), []);
+  t.deepEqual(methods(p, 'unread').slice(1), []);
   t.like(p.report().stages, [{ name: 'links', counts: { add: 1 } }, { name: 'later' }]);
   t.deepEqual(importFiles(p), []);
 });

@@ -1,6 +1,6 @@
 // A Terraform that lives in memory, so that the loop's decisions are tested in milliseconds. It plans and applies
 // as the real one does where the loop depends on that: targets, skipped dependents, taints and stale plans.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { RunEvent } from '../../src/run/events.js';
@@ -27,6 +27,8 @@ export const PERMANENT = 'unexpected status 400 (400 Bad Request) with error: In
 export interface Block {
   value: string;
   needs?: string[];
+  /** Other planned arguments. */
+  more?: object;
 }
 
 /** What a step comes to. `skip` leaves it out without a word, as a targeted apply can. */
@@ -37,6 +39,8 @@ export interface Script {
   config: Record<string, Block>;
   state?: Record<string, { value: string; tainted?: boolean }>;
   manifest?: object;
+  /** The text of a `.tf` file, for what azstage reads there itself. */
+  source?: string;
   request?: Partial<Request>;
   step?(address: string, action: string, terraform: ScriptedTerraform): Fate | undefined;
   /** Runs before each command, and may give an error for it to fail with. */
@@ -102,7 +106,7 @@ export class ScriptedTerraform {
       const [wanted, actual] = [mode === 'destroy' ? undefined : this.config[address], this.state[address]];
       const values = {
         before: actual ? { value: actual.value } : null,
-        after: wanted ? { value: wanted.value } : null,
+        after: wanted ? { value: wanted.value, ...wanted.more } : null,
       };
       if (!wanted || !actual)
         return wanted || actual ? [change(address, wanted ? 'create' : 'delete', values)] : [];
@@ -125,7 +129,11 @@ export class ScriptedTerraform {
     );
     const scope = reach(named, (it) => this.config[it]?.needs ?? []);
     const changes =
-      mode === 'refresh-only' ? [] : this.changes(mode, replaces).filter((it) => scope.has(it.address.text));
+      mode === 'refresh-only'
+        ? []
+        : this.changes(mode, replaces)
+            .filter((it) => scope.has(it.address.text))
+            .map((it) => this.#imported(it, replaces));
     for (const { address, action } of changes) {
       onMessage({ type: 'planned_change', change: { resource: { addr: address.text }, action } });
     }
@@ -134,6 +142,21 @@ export class ScriptedTerraform {
     this.latestPlan = changes;
     this.#plans.set(file, { serial: this.serial, changes });
     return { ...NOTHING, errors: [], planned: changes.length > 0, file };
+  }
+
+  /** A create becomes an import if the folder has an import block for it. The object is as it is configured. */
+  #imported(planned: Change, replaces: string[]): Change {
+    const { text } = planned.address;
+    const files = readdirSync(this.dir).filter((name) => name.endsWith('.tf'));
+    const blocks = files.map((name) => readFileSync(join(this.dir, name), 'utf8')).join('');
+    const importing = /^ +id = "(.*)"/.exec(blocks.split(`to = ${text}\n`)[1] ?? '')?.[1];
+    if (importing === undefined || planned.action !== 'create') return planned;
+    return {
+      ...planned,
+      importing,
+      before: planned.after,
+      action: replaces.includes(text) ? 'replace' : 'no-op',
+    };
   }
 
   async apply(file: string, _options: unknown, onMessage: (message: Message) => void) {
@@ -150,7 +173,9 @@ export class ScriptedTerraform {
       const isBlocked = [...reach([text], (node) => this.config[node]?.needs ?? [])].some((node) =>
         undone.has(node),
       );
-      const actions = it.action === 'replace' ? ['delete', 'create'] : [it.action];
+      if (it.importing !== undefined) this.state[text] = it.before as { value: string };
+      const actions =
+        it.action === 'replace' ? ['delete', 'create'] : it.action === 'no-op' ? [] : [it.action];
       const stopped = isBlocked || this.interrupt.signal.aborted;
       if (stopped || !actions.every((action) => this.#step(it, action, errors, onMessage))) undone.add(text);
     }
@@ -197,6 +222,7 @@ export async function scripted(script: Script) {
   };
   try {
     if (script.manifest) writeFileSync(join(cwd, 'stages.yaml'), JSON.stringify(script.manifest));
+    if (script.source) writeFileSync(join(cwd, 'main.tf'), script.source);
     const request = { ...REQUEST, cwd, ...script.request };
     const summary = await run(request, host, clock, terraform.interrupt.signal, (_launch, scratch) => {
       return Object.assign(terraform, { scratch }) as never;

@@ -1,11 +1,5 @@
 import test from 'ava';
 import { difference, withdrawn, type History } from '../../src/run/approval/difference.js';
-import {
-  REPLACEABLE_LEFTOVERS,
-  whyNotRecoverable,
-  whyNotReplaceable,
-} from '../../src/run/retry/recoverable.js';
-import { addressOf } from '../../src/terraform/address.js';
 import type { Action, Change } from '../../src/terraform/plan.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
 import { change } from './build.js';
@@ -142,39 +136,6 @@ for (const [title, actual, approved, history, why] of APPROVALS) {
     else t.is(found, undefined);
   });
 }
-
-test('a leftover is ours only if this run wrote that very id, and it holds no data', (t) => {
-  const create = (type: string, name: unknown = 'ui') =>
-    change(`${type}.a`, 'create', { after: { name, resource_group_name: 'RG' } });
-  const endpoint = create('azurerm_private_endpoint');
-  const id = '/subscriptions/s/resourceGroups/rg/providers/Microsoft.Network/privateEndpoints/UI';
-  const why = (more = {}) =>
-    whyNotRecoverable({
-      change: endpoint,
-      id,
-      accepted: endpoint,
-      replaceable: REPLACEABLE_LEFTOVERS,
-      ...more,
-    });
-  t.is(why(), undefined);
-  t.regex(why({ accepted: undefined }) ?? '', /nothing shows/);
-  t.regex(why({ id: id.replace('/UI', '/gui') }) ?? '', /not the one/);
-  t.regex(why({ id: id.replace('/rg/', '/other/') }) ?? '', /not the one/);
-  t.regex(why({ change: create('azurerm_private_endpoint', UNKNOWN) }) ?? '', /not the one/);
-
-  t.regex(why({ change: create('azurerm_key_vault') }) ?? '', /could destroy data/);
-});
-
-test("a leftover is not replaced once it is another resource's, or if it would not be deleted first", (t) => {
-  const state = (address: string) => [{ address: addressOf(address), dependsOn: [], values: { id: 'ID' } }];
-  t.is(whyNotReplaceable(it('replace'), 'id', state('t.a')), undefined);
-  t.is(whyNotReplaceable(it('replace'), 'id', state('t.twin')), 'it is in state as t.twin');
-  t.regex(
-    whyNotReplaceable(it('replace', {}, { createFirst: true }), 'id', []) ?? '',
-    /create_before_destroy/,
-  );
-  t.regex(whyNotReplaceable(it('no-op'), 'id', []) ?? '', /without replacing/);
-});
 
 test('a change that drops out of the plan is withdrawn only if its result will not come about', (t) => {
   const update = it('update', { size: 2, seen: UNKNOWN }, { before: { size: 1, seen: 'x' } });

@@ -42,6 +42,7 @@ function failureBlock(failure: Failure): string {
   return paragraphs(
     `#### ❌ ${code(subject(failure))}`,
     list(where ? [`**Where:** ${code(where)}`, ...rows] : rows),
+    failure.adopt && fence(failure.adopt, TEXT_LIMIT),
     failure.snippet && fence(failure.snippet, TEXT_LIMIT),
     details('Full error', fence(fullText(failure.diagnostic), TEXT_LIMIT)),
   );

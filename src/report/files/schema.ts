@@ -96,6 +96,7 @@ const failure = z.object({
   ids,
   attempts: count,
   gaveUp: text.optional().describe('Why it was not tried again.'),
+  adopt: text.optional().describe('The --adopt flag that imports an object that already exists.'),
   snippet: text.optional().describe('An import block, or the errors entry that would retry it.'),
   diagnostic: diagnostic.describe("In the shape of Terraform's -json stream."),
 });

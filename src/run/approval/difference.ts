@@ -111,9 +111,9 @@ function replacesOurOwn(actual: Change, approved: Change, history: History): boo
   return history.done && (perpetual || actual.reason === 'replace_by_triggers');
 }
 
-function isPartOf({ action }: Change, approved: Change, { done }: History): boolean {
+function isPartOf({ action }: Change, approved: Change, { done, leftover }: History): boolean {
   if (action === 'no-op') return true;
-  if (done && action === 'update') return approved.after != null;
+  if ((done || leftover !== undefined) && action === 'update') return approved.after != null;
   // A replacement that an unknown value forced can turn out to be a mere update.
   if (approved.action === 'replace' && (action === 'create' || action === 'update')) return true;
   return action === approved.action;

@@ -44,9 +44,11 @@ function confirmUpdate(before: RunState, address: string, now?: Change): RunStat
   const state = updateEach(before, [{ address }], (it) => ({ ...it, failedUpdate: undefined }));
   const { change, attempt } = failedUpdate;
   const unsent = now?.action === 'update' ? unsentSecrets(change, now) : [];
-  if (now && unsent.length === 0) return state;
+  const isPlanned = now && now.action !== 'no-op';
+  if ((isPlanned && unsent.length === 0) || attempt.errors.every(({ verdict }) => verdict.writeSucceeded))
+    return state;
 
-  const what = now ? `The update of ${unsent.join(', ')} on ${address}` : `The update of ${address}`;
+  const what = isPlanned ? `The update of ${unsent.join(', ')} on ${address}` : `The update of ${address}`;
   const text = `${what} is unconfirmed: it was never seen to succeed, yet the refreshed plan no longer shows it.`;
   if (attempt.errors.every(({ verdict }) => verdict.writeAccepted && verdict.connectionLost)) {
     return withNote(state, 'warning', `${text} Azure had accepted it, and only the connection was lost.`);

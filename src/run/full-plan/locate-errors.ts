@@ -39,7 +39,8 @@ export async function locateErrors(
     new Set(planned.map(({ text }) => text)),
     new Set(planned.map(({ block }) => block)),
   ];
-  const imports = await tools.project.source.importTargets().catch(() => []);
+  const adopted = (state.request.adopt ?? []).map(({ address }) => withoutKeys(address));
+  const imports = [...adopted, ...(await tools.project.source.importTargets().catch(() => []))];
   const suspects = {
     imports: imports.filter((block) => !blocks.has(block)),
     stranded: plan.state.flatMap(({ address: it }) =>

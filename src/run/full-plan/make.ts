@@ -1,5 +1,6 @@
 // Makes a full plan: one with no targets but the user's. Its only errors may be those of deferred blocks.
 import { lstatSync, rmSync } from 'node:fs';
+import { checkAdoptions, refuseUnknownAdoptions } from '../../recover/adopt.js';
 import { withoutKeys } from '../../terraform/address.js';
 import type { PlanOutcome } from '../../terraform/client.js';
 import { UserError, type Diagnostic } from '../../terraform/diagnostic.js';
@@ -15,6 +16,7 @@ import { refuseIfUninitialised } from '../project/open.js';
 import type { Tools } from '../project/tools.js';
 import { allowsOnePassOnly } from '../request.js';
 import { classifyErrors } from '../retry/classify-errors.js';
+import { importsAndReplaces } from '../state/imports.js';
 import type { RunState } from '../state/run-state.js';
 import { plannedChangeTeller } from '../summary/tell.js';
 import { askForVariables } from './ask-variables.js';
@@ -29,8 +31,9 @@ export async function makeFullPlan(tools: Tools, state: RunState, action: PlanAl
   const { request } = state;
   const first = state.fullPlan === undefined;
   const planned: Message[] = [];
-  const replaces = [...state.pendingReplacements];
-  const result = await plan(tools, state, { ...action, replaces }, (message) => {
+  if (first && request.adopt?.length)
+    refuseUnknownAdoptions(request.adopt, (await layout.load()).graph.blocks);
+  const result = await plan(tools, state, { ...action, ...importsAndReplaces(state) }, (message) => {
     if (message.type === 'planned_change') {
       planned.push(message);
       layout.prefetch();
@@ -54,6 +57,8 @@ export async function makeFullPlan(tools: Tools, state: RunState, action: PlanAl
     if (out && lstatSync(out, { throwIfNoEntry: false })?.isFile()) rmSync(out);
     return { kind: 'plan-failed', failed: classifyErrors(tools, state, made), endsRun: true };
   }
+  for (const text of first ? checkAdoptions(request.adopt ?? [], made.plan, made.deferred) : [])
+    recorder.note('warning', text);
   const isShown = ({ change }: Message) => !made.deferred.has(withoutKeys(change?.resource.addr ?? ''));
   if (first) planned.filter(isShown).forEach(plannedChangeTeller(recorder));
   if (request.command === 'plan') recorder.outputs = result.outputs;
@@ -70,7 +75,13 @@ async function examine(
   const { request } = state;
   if (file === undefined) return errors;
   const outputsChange = Object.values(outputs).some(({ action }) => action !== 'noop');
-  if (errors.length === 0 && !planned && !outputsChange && request.mode !== 'refresh-only') {
+  if (
+    errors.length === 0 &&
+    !planned &&
+    !outputsChange &&
+    !request.adopt?.length &&
+    request.mode !== 'refresh-only'
+  ) {
     return emptyPlan(tools, state, file);
   }
 

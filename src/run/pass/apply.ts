@@ -1,6 +1,8 @@
 // Applies a checked plan, and finds out what came of it.
+import { maySkipImportCheck, runningOnCreate } from '../../recover/create-facts.js';
 import { jobFor } from '../../relay/job.js';
 import { unsentAddress } from '../../relay/unsent.js';
+import { withoutKeys } from '../../terraform/address.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import {
   isInterruptNoise,
@@ -14,6 +16,7 @@ import type { Outcome } from '../action.js';
 import { apply, learnNewSecrets } from '../project/commands.js';
 import type { Tools } from '../project/tools.js';
 import { allowsOnePassOnly } from '../request.js';
+import { hasClass } from '../retry/attempts.js';
 import { classifyErrors, type FailedStep } from '../retry/classify-errors.js';
 import { stagesOf, workOf } from '../state/pending.js';
 import { at, type ReadyPlan, type RunState } from '../state/run-state.js';
@@ -74,7 +77,23 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
     steps: log.steps,
     stepAt: (address) => failedStep(log, address),
   });
-  return { kind: 'applied', ready, log, failed, began, clean, interrupted, stage: recorder.active[0] };
+  const { source } = tools.project;
+  const existing = failed.filter((it) => hasClass(it, 'exists')).map(({ address }) => withoutKeys(address));
+  const facts = !clean && {
+    skipsImportCheck: await maySkipImportCheck(source),
+    runOnCreate: await runningOnCreate(source, existing),
+  };
+  return {
+    kind: 'applied',
+    ready,
+    log,
+    failed,
+    began,
+    clean,
+    interrupted,
+    stage: recorder.active[0],
+    ...facts,
+  };
 }
 
 function failedStep({ unfinished, failedCallMs }: ApplyLog, address: string): FailedStep {
@@ -88,6 +107,6 @@ function warnOfOrphans({ recorder }: Pick<Tools, 'recorder'>, { unfinished }: Ap
   recorder.note(
     'warning',
     `Interrupted while creating ${creates.map(({ change }) => change.address.text).join(', ')}. A provider that stops waiting ` +
-      'can leave the object in Azure but not in state; the next run then prints its import block.',
+      'can leave the object in Azure but not in state; the next run then prints the --adopt flag for it.',
   );
 }

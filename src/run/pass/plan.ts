@@ -6,6 +6,7 @@ import type { Outcome } from '../action.js';
 import { inspect, plan } from '../project/commands.js';
 import type { Tools } from '../project/tools.js';
 import { classifyErrors } from '../retry/classify-errors.js';
+import { importsAndReplaces } from '../state/imports.js';
 import { needsRefresh } from '../state/pending.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
 import { at, type RunState } from '../state/run-state.js';
@@ -20,11 +21,7 @@ export async function planPass(
   wanted: string[],
 ): Promise<Outcome> {
   const addresses = pass.changes.map(({ address }) => address.text);
-  const imports = addresses.flatMap((address) => {
-    const { leftover } = at(state, address);
-    return leftover ? [{ address, id: leftover.id }] : [];
-  });
-  const replaces = addresses.filter((it) => state.pendingReplacements.has(it) || at(state, it).leftover);
+  const { imports, replaces } = importsAndReplaces(state, addresses);
   const targets = new Set([...wanted, ...companions(state, pass.changes)]);
   const widen = (more: string[]) => {
     const { size } = targets;

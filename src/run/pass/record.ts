@@ -42,6 +42,7 @@ export function recordApply(before: RunState, applied: Applied, moment: Moment):
     passes: before.passes + Number(ready.plan.changes.length > 0),
     hasApplied: before.hasApplied || clean || log.steps.some(({ ok }) => ok),
     journal: [...before.journal, ...log.steps],
+    skipsImportCheck: applied.skipsImportCheck ?? before.skipsImportCheck,
     hasRead: before.hasRead || ready.plan.reads.length > 0,
   };
   if (clean) return afterCleanApply(before, state, applied);
@@ -62,7 +63,7 @@ export function recordApply(before: RunState, applied: Applied, moment: Moment):
   }
   if (ready.kind === 'moves' || ready.kind === 'outputs')
     return recordFailedPlan(state, failed, true, moment);
-  const recorded = recordFailedSteps(lost.state, lost.others, ready.plan.changes, moment);
+  const recorded = recordFailedSteps(lost.state, lost.others, applied, moment);
   return failed.length > 0 ? recorded : countLeftOut(before, recorded, ready.plan.changes);
 }
 
@@ -121,7 +122,7 @@ function afterSteps(resource: Resource, change: Change, { log, clean }: Applied,
   const next: Resource = {
     ...resource,
     ...(steps.add + steps.change > 0 && { written: true }),
-    ...(steps.destroy > 0 && { acceptedCreate: undefined, leftover: undefined }),
+    ...(steps.destroy > 0 && { leftover: undefined }),
     ...(log.unfinished.get(text)?.action === 'create' && { failedCreate: true }),
     ...(skippedUpdate && { skippedUpdate }),
   };

@@ -45,7 +45,10 @@ export function misfiringTriggers(state: RunState, changes: Change[]): Change[] 
       reason === 'replace_by_triggers' && changeAt(at(state, address.text))?.action !== 'replace',
   );
   const triggers = state.layout.graph.above(misfired.map(blockOf));
-  return changes.filter((it) => redoesCreate(at(state, it.address.text), it) && triggers.has(blockOf(it)));
+  return changes.filter((it) => {
+    const resource = at(state, it.address.text);
+    return (resource.leftover ?? redoesCreate(resource, it)) && triggers.has(blockOf(it));
+  });
 }
 
 /** Whether a plan has all the wanted changes. An update that only an unknown value called for may rightly go. */

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { UserError } from '../../terraform/diagnostic.js';
+import { isForImports } from '../../terraform/import-file.js';
 import type { PlanFile } from '../../terraform/plan-file.js';
 import type { Scratch } from '../../terraform/scratch.js';
 import { literalsIn, parseHcl } from '../../terraform/hcl.js';
@@ -98,7 +99,8 @@ export class Variables {
   }
 
   #usePlanned(values: [name: string, value: unknown][]): void {
-    this.#fromPlan = this.scratch.write('plan.tfvars.json', toJson(Object.fromEntries(values)));
+    const declared = values.filter(([name]) => !isForImports(name));
+    this.#fromPlan = this.scratch.write('plan.tfvars.json', toJson(Object.fromEntries(declared)));
   }
 
   /** A pipe, such as `<(...)`, can be read only once, and only by this process. */

@@ -1,10 +1,14 @@
 import { changeAt, type Attempt, type Resource } from '../state/resource.js';
 
-/** Remembers whether a failed create may have left an object of this run's making in Azure. */
+/** Remembers whether a failed create may have left an object of this run's making in Azure, and in what shape. */
 export function withAcceptedCreate(resource: Resource, { step, errors }: Attempt): Resource {
-  if (step !== 'create' || errors.some(({ verdict }) => verdict.class === 'exists')) return resource;
-  if (errors.some(({ verdict }) => verdict.writeAccepted)) {
-    return { ...resource, acceptedCreate: changeAt(resource) };
+  const [verdicts, change] = [errors.map(({ verdict }) => verdict), changeAt(resource)];
+  // The update that finishes a kept leftover can break it.
+  if (step === 'update' && !verdicts.every((it) => it.writeSucceeded))
+    return { ...resource, acceptedCreate: undefined };
+  if (step !== 'create' || verdicts.some((it) => it.class === 'exists')) return resource;
+  if (change && verdicts.some((it) => it.writeAccepted)) {
+    return { ...resource, acceptedCreate: { change, succeeded: verdicts.every((it) => it.writeSucceeded) } };
   }
   const failedInExistenceCheck = errors.every(({ diagnostic: { summary, detail } }) =>
     /checking for (the )?presence of/i.test(`${summary} ${detail}`),

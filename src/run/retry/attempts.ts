@@ -1,6 +1,7 @@
 // Each address's failed attempts: when it is tried again, and when it is given up.
 import { nextDelay } from '../../classify/backoff.js';
 import { suggestErrorsEntry } from '../../classify/suggest.js';
+import { adoptionAdvice } from '../../recover/advice.js';
 import type { Action, GiveUp, Moment } from '../action.js';
 import {
   failing,
@@ -84,10 +85,16 @@ export function giveUp(state: RunState, reasons: GiveUp[]): RunState {
   });
 }
 
-function givenUp(resource: Resource, { address, stage, errors }: Attempt, more: Partial<Failure>): Resource {
+function givenUp(
+  resource: Resource,
+  { address, stage, step, errors }: Attempt,
+  more: Partial<Failure>,
+): Resource {
   const failures = errors.map(({ diagnostic, verdict }): Failure => {
     // Only a provider's or a provisioner's error can be transient. One in the configuration never is.
     const needsRule = verdict.class === 'unknown' && diagnostic.address !== undefined;
+    const canAdopt =
+      verdict.class === 'exists' && step === 'create' && !/provisioner error/.test(diagnostic.summary);
     return {
       address: address || undefined,
       stage,
@@ -99,6 +106,7 @@ function givenUp(resource: Resource, { address, stage, errors }: Attempt, more: 
       attempts: Math.max(resource.attempts.length, 1),
       snippet: needsRule ? suggestErrorsEntry(verdict) : undefined,
       diagnostic,
+      ...(canAdopt && adoptionAdvice(address, verdict)),
       ...more,
     };
   });

@@ -1,12 +1,10 @@
 // Decides what the errors of a plan or an apply mean for each address.
-import { groupBy } from '../../schedule/work.js';
-import { protectedInstance } from '../../terraform/known-diagnostics.js';
-import type { Change } from '../../terraform/plan.js';
-import type { Moment } from '../action.js';
+import { foundNothingToImport, protectedInstance } from '../../terraform/known-diagnostics.js';
+import type { Applied, Moment } from '../action.js';
 import type { Attempt } from '../state/resource.js';
-import { at, failuresOf, updateEach, type RunState } from '../state/run-state.js';
+import { addressesWhere, at, failuresOf, updateEach, type RunState } from '../state/run-state.js';
 import { giveUp, hasClass, retryOrFail } from './attempts.js';
-import { recordExisting } from './leftovers.js';
+import { existingIdIn, recordExisting, withoutLeftover } from './leftovers.js';
 import { leaveTainted } from './tainted.js';
 
 export function recordFailedPlan(
@@ -15,6 +13,12 @@ export function recordFailedPlan(
   endsRun: boolean,
   moment: Moment,
 ): RunState {
+  const diagnostics = failed.flatMap(({ errors }) => errors.map(({ diagnostic }) => diagnostic));
+  const gone = addressesWhere(state, ({ leftover }) => leftover).filter((address) =>
+    diagnostics.some((error) => foundNothingToImport(error, address)),
+  );
+  // Any other error will come again in the next plan.
+  if (gone.length > 0) return gone.reduce(withoutLeftover, state);
   if (endsRun) {
     // One permanent error ends the run, so no retry is announced beside it.
     const permanent = failed.filter(({ errors }) => errors.some(({ verdict }) => !verdict.retry));
@@ -31,16 +35,15 @@ export function recordFailedPlan(
   return retryOrFail(giveUp(state, reasons), others, moment);
 }
 
-/** `changes` are those of the plan that was applied. */
 export function recordFailedSteps(
   state: RunState,
   failed: Attempt[],
-  changes: Change[],
+  { ready, runOnCreate = [] }: Applied,
   moment: Moment,
 ): RunState {
-  const planned = new Map(changes.map((change) => [change.address.text, change]));
-  const exists = groupBy(failed, (attempt) => planned.has(attempt.address) && hasClass(attempt, 'exists'));
-  const others = exists.get(false) ?? [];
+  const planned = new Map(ready.plan.changes.map((change) => [change.address.text, change]));
+  const exists = (attempt: Attempt) => planned.has(attempt.address) && existingIdIn(attempt) !== undefined;
+  const others = failed.filter((attempt) => !exists(attempt));
   const noted = updateEach(state, others, (resource, attempt) => {
     const change = planned.get(attempt.address);
     return {
@@ -49,5 +52,5 @@ export function recordFailedSteps(
       ...(change && hasClass(attempt, 'contention') && { collided: true }),
     };
   });
-  return recordExisting(retryOrFail(noted, others, moment), exists.get(true) ?? [], planned, moment);
+  return recordExisting(retryOrFail(noted, others, moment), failed.filter(exists), runOnCreate);
 }

@@ -1,18 +1,19 @@
 // A retry replaces what a failed create left tainted, unless that must not be deleted.
+import { whyKeepTainted } from '../../recover/tainted.js';
+import { quoted } from '../../terraform/import-file.js';
 import type { Plan } from '../../terraform/plan.js';
 import type { GiveUp } from '../action.js';
 import { redoesCreate } from '../state/resource.js';
 import { at, type RunState } from '../state/run-state.js';
-import { mayHoldRecoveredData } from './recoverable.js';
 
 /** The tainted objects that a plan would delete although they may be older than this run. */
-export function unsafeReplacements(state: Pick<RunState, 'resources' | 'manifest'>, plan: Plan): GiveUp[] {
-  return plan.changes
-    .filter((change) => redoesCreate(at(state, change.address.text), change))
-    .filter((change) => mayHoldRecoveredData(change, state.manifest.replaceLeftovers))
-    .map(({ address }) =>
-      leaveTainted(address.text, 'it may have been recovered from soft delete, with its data'),
-    );
+export function unsafeReplacements(state: RunState, plan: Plan): GiveUp[] {
+  const policy = { replaceable: state.manifest.replaceLeftovers, skipsImportCheck: state.skipsImportCheck };
+  return plan.changes.flatMap((change) => {
+    const resource = at(state, change.address.text);
+    const why = redoesCreate(resource, change) && !resource.leftover && whyKeepTainted(change, policy);
+    return why ? leaveTainted(change.address.text, why) : [];
+  });
 }
 
 export function leaveTainted(address: string, why: string): GiveUp {
@@ -20,6 +21,6 @@ export function leaveTainted(address: string, why: string): GiveUp {
     address,
     gaveUp: `the failed create left it tainted, and ${why}`,
     advice: 'The next plan replaces it. If the object is sound, keep it with this command, and run again.',
-    snippet: `azstage untaint '${address}'`,
+    snippet: `azstage untaint ${quoted(address)}`,
   };
 }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { DeferredPolicy } from '../../manifest/types.js';
 import type { Mode } from '../../terraform/argv.js';
+import type { Import } from '../../terraform/import-file.js';
 import { isRecord } from '../../terraform/values.js';
 
 export const ENTRY = 'azstage.json';
@@ -11,6 +12,8 @@ export interface Saved {
   mode: Mode;
   targets: string[];
   replaces: string[];
+  /** Absent without `--adopt`. */
+  adopt?: Import[];
   deferred: { block: string; reason: string }[];
   /** Absent unless `-refresh=false`. */
   refresh?: false;

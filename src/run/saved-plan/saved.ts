@@ -49,6 +49,7 @@ export function savePlan(
     mode: request.mode,
     targets: request.targets,
     replaces: request.replaces,
+    adopt: request.adopt?.length ? request.adopt : undefined,
     refresh: request.refresh ? undefined : false,
     generated:
       generated === undefined
@@ -101,6 +102,7 @@ export async function openPlan(request: Request, project: Project, given: string
       mode,
       targets,
       replaces: saved?.replaces ?? [],
+      adopt: saved?.adopt,
       deferred: saved?.deferred_policy,
       refresh: saved?.refresh ?? true,
       onePass,

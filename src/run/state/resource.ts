@@ -7,6 +7,7 @@
 //
 // After an error any of these is `waiting`, from which it comes back, or `failed`, which is final.
 import type { Verdict } from '../../classify/types.js';
+import type { AcceptedCreate, Recovery } from '../../recover/leftover.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import type { Change } from '../../terraform/plan.js';
 import type { Counts, Failure } from '../summary/types.js';
@@ -64,9 +65,11 @@ export interface Resource {
   /** Its create failed, and may have left it tainted. */
   readonly failedCreate?: boolean;
   /** A create that Azure accepted and that then failed. */
-  readonly acceptedCreate?: Change;
+  readonly acceptedCreate?: AcceptedCreate;
   /** The object that such a create left behind, and the "already exists" that told of it. */
-  readonly leftover?: { id: string; attempt: Attempt };
+  readonly leftover?: { id: string; attempt: Attempt; recovery: Recovery };
+  /** How many leftovers it has had. */
+  readonly recoveries?: number;
   /** An update that failed, until a plan shows that it will be sent again. */
   readonly failedUpdate?: { change: Change; attempt: Attempt };
   /** It failed because something else was writing to its parent. */

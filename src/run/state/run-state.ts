@@ -111,6 +111,8 @@ export interface RunState {
   readonly hasApplied: boolean;
   /** Whether an apply has had data sources to read. */
   readonly hasRead: boolean;
+  /** Whether azurerm may create without checking for an existing object. Read once a create has failed. */
+  readonly skipsImportCheck?: boolean;
   readonly notes: readonly Note[];
   /** `complete` means that an apply without targets of azstage's has left nothing to do. */
   readonly ended?: 'complete' | 'stopped' | 'declined';

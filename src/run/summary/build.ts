@@ -1,8 +1,9 @@
 // Builds the part of the summary that tells what was applied and what is left.
 import { withoutKeys } from '../../terraform/address.js';
-import { importBlock } from '../../terraform/import-file.js';
+import { adoptFlag, replaceFlag } from '../../terraform/import-file.js';
+import { importsAndReplaces } from '../state/imports.js';
 import { scheduleOf } from '../state/pending.js';
-import { failuresOf, type RunState } from '../state/run-state.js';
+import { at, failuresOf, type RunState } from '../state/run-state.js';
 import { sum, viewOf } from './counts.js';
 import type { Recorder } from './recorder.js';
 import type { Failure, Note, StageResult, Summary } from './types.js';
@@ -62,20 +63,19 @@ export function stageResults(
 /** What the next run must be told, because state does not remember it. */
 export function closingNotes(state: RunState): Note[] {
   const { placed } = scheduleOf(state);
-  const leftovers = [...state.resources].flatMap(([address, { leftover, status }]) =>
-    leftover && status.kind !== 'failed' ? [{ address, id: leftover.id }] : [],
-  );
-  const replacements = [...state.pendingReplacements, ...leftovers.map(({ address }) => address)].filter(
+  const { imports, replaces } = importsAndReplaces(state);
+  const leftovers = imports.filter(({ address }) => at(state, address).leftover);
+  const replacements = replaces.filter(
     (it) => state.passes > 0 && (placed.has(it) || placed.has(withoutKeys(it))),
   );
   const notes = [
     {
-      text: 'This run left these in Azure, and they may not be in state. Add:',
-      snippet: leftovers.map((it) => importBlock(it)).join('\n'),
+      text: 'This run left these in Azure, and they may not be in state. Add this to the next run:',
+      snippet: leftovers.map(adoptFlag).join(' '),
     },
     {
       text: 'State does not remember that these are still to be replaced. Add this to the next run:',
-      snippet: replacements.map((address) => `-replace='${address}'`).join(' '),
+      snippet: replacements.map(replaceFlag).join(' '),
     },
   ];
   return notes.filter(({ snippet }) => snippet !== '').map((note) => ({ level: 'warning', ...note }));

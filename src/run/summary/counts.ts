@@ -38,9 +38,10 @@ export function viewOf({ address, action, forgetsOld, deposed, importing }: Chan
 /** Adds an apply's steps to what the summary counts. A retry's extra steps are attempts, and not more changes. */
 export function withApplied(resource: Resource, change: Change, steps: Counts, stage: string): Resource {
   const planned = countsOf(resource.approved ?? change);
-  // Imports and forgets have no steps in the stream.
+  // Imports and forgets have no steps in the stream, and the create of a leftover that was kept never completed.
   const silent = isDone(resource) && { import: planned.import, forget: planned.forget };
+  const kept = isDone(resource) && resource.recoveries !== undefined && { add: planned.add };
   const earlier = resource.applied ?? { stage, counts: NO_COUNTS };
-  const capped = combine(sum([earlier.counts, { ...steps, ...silent }]), planned, Math.min);
+  const capped = combine(sum([earlier.counts, { ...steps, ...silent, ...kept }]), planned, Math.min);
   return { ...resource, applied: { ...earlier, counts: combine(earlier.counts, capped, Math.max) } };
 }

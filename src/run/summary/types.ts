@@ -115,6 +115,8 @@ export interface Failure {
   attempts: number;
   /** Why it was not tried again. */
   gaveUp?: string;
+  /** After "already exists": the `--adopt` flag that imports the object, quoted for a POSIX shell. */
+  adopt?: string;
   /** An `import` block, or the `errors` entry that would retry it. */
   snippet?: string;
   /** The full text. */

@@ -30,7 +30,11 @@ const pages: Record<string, Reply> = {
   '/api/2.1/clusters/spark-versions': ok({ versions: [{ key: '16.4.x-scala2.12', name: '16.4 LTS' }] }),
 };
 
-const idFields: Record<string, string> = { 'instance-pools': 'instance_pool_id', clusters: 'cluster_id' };
+const idFields: Record<string, string> = {
+  'instance-pools': 'instance_pool_id',
+  clusters: 'cluster_id',
+  groups: 'display_name',
+};
 
 export class DataPlane {
   /** By `WORKSPACE/KIND/ID`, such as `lake/policies/readers`. */
@@ -59,8 +63,11 @@ export class DataPlane {
   }
 
   #compute(body: Body, folder: string, verb: string, idField: string): Reply {
-    const id = verb === 'create' ? `0302-081507-sim${++this.#created}` : String(body[idField]);
+    const id = String(body[idField] ?? `0302-081507-sim${++this.#created}`);
     const key = `${folder}/${id}`;
+    // Only a group has a name for an id. With `force`, the real provider takes over the one that exists.
+    if (verb === 'create' && this.objects.has(key) && !body.force)
+      return workspaceError(409, `Group with name ${id} already exists.`);
     if (verb !== 'create' && !this.objects.has(key)) return workspaceError(404, `${id} does not exist`);
     if (verb === 'delete') this.objects.delete(key);
     else if (verb !== 'get') this.objects.set(key, { ...body, [idField]: id });

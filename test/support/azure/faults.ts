@@ -159,11 +159,11 @@ export function flappingPage(statuses: number[]): Fault {
 }
 
 /** After each write, the next `reads` reads of the object find nothing, as when they reach another region. */
-export function staleReads(on: Match, { reads = 1 } = {}): Fault {
+export function staleReads(on: Match, { reads = 1, times = Infinity } = {}): Fault {
   let left = 0;
   return {
     alter({ id, action }) {
-      if (matches(on, id)) left = action === 'delete' ? 0 : reads;
+      if (matches(on, id)) left = action !== 'delete' && times-- > 0 ? reads : 0;
     },
     intercept: ({ kind, id }) =>
       kind === 'read' && matches(on, id) && left-- > 0 ? refusal(404, errors.notFound(id)) : undefined,

@@ -68,7 +68,7 @@ export const methods = {
     const [before, after] = [unpack(change.before), unpack(change.after)];
     const verb = !before ? 'create' : after ? 'update' : 'delete';
     return attempt(verb, type, change.before, async () => {
-      const body = { ...after, id: undefined, [idField]: before?.id };
+      const body = { ...after, id: undefined, ...(before && { [idField]: before.id }) };
       const written = await workspace.post(`${api}/${verb === 'update' ? 'edit' : verb}`, body);
       return after && { ...after, id: written[idField] };
     });

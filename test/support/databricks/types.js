@@ -9,6 +9,12 @@ export const provider = {
 };
 
 export const resources = {
+  databricks_group: {
+    api: '2.0/groups',
+    idField: 'display_name',
+    replacedBy: ['display_name'],
+    attributes: { id, display_name: required('string'), force: optional('bool') },
+  },
   databricks_instance_pool: {
     api: '2.0/instance-pools',
     idField: 'instance_pool_id',

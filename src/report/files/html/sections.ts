@@ -37,7 +37,7 @@ export function failureCard(failure: Failure): Markup {
   const where = place(failure.diagnostic);
   return markup`<article class="failure"><h3><code>${subject(failure)}</code> <span class="pill failed">${failure.class}</span></h3>
 ${terms(where ? [...facts(failure), ['Where', where]] : facts(failure))}
-${failure.snippet && markup`<pre>${failure.snippet}</pre>`}
+${failure.adopt && markup`<pre>${failure.adopt}</pre>`}${failure.snippet && markup`<pre>${failure.snippet}</pre>`}
 <details><summary>Full error</summary><pre class="wrapped">${clip(fullText(failure.diagnostic), TEXT_LIMIT)}</pre></details></article>\n`;
 }
 

@@ -1,0 +1,32 @@
+// What the `.tf` files say about a create, and a plan does not.
+import { bodiesIn, expression, type Body } from '../terraform/hcl.js';
+import type { Source } from '../terraform/source.js';
+import { entriesOf } from '../terraform/values.js';
+import { skipsImportCheck } from './tainted.js';
+import { SKIP_IMPORT_CHECK } from './types-that-take-over.js';
+
+/** Source that cannot be parsed gives the answer under which azstage does less. */
+export async function maySkipImportCheck(source: Pick<Source, 'providers'>): Promise<boolean> {
+  return source.providers(new RegExp(SKIP_IMPORT_CHECK)).then(skipsImportCheck, () => true);
+}
+
+/** Those of `blocks` that have a provisioner or an action. A create runs these, and an import does not. */
+export async function runningOnCreate(
+  source: Pick<Source, 'resources'>,
+  blocks: string[],
+): Promise<string[]> {
+  if (blocks.length === 0) return [];
+  const bodies = await source.resources(/\b(provisioner|action_trigger)\b/).catch(() => undefined);
+  return blocks.filter((block) => !bodies || runsOnCreate(bodies.get(block) ?? {}));
+}
+
+function runsOnCreate({ provisioner, lifecycle }: Body): boolean {
+  const provisioners = bodiesIn(provisioner).flatMap((byType) =>
+    entriesOf(byType).flatMap(([, it]) => bodiesIn(it)),
+  );
+  const triggers = bodiesIn(lifecycle).flatMap((it) => bodiesIn(it.action_trigger));
+  return (
+    provisioners.some(({ when }) => expression(when) !== 'destroy') ||
+    triggers.some(({ events }) => JSON.stringify(events ?? '').includes('_create'))
+  );
+}

@@ -1,0 +1,96 @@
+// How the loop deals with what a failed create leaves in Azure, and with `--adopt`.
+import test from 'ava';
+import { SKIP_IMPORT_CHECK } from '../../src/recover/types-that-take-over.js';
+import { endpointId } from '../support/azure/ids.js';
+import { scripted, TRANSIENT, type Fate, type Script } from './scripted-terraform.js';
+
+const [ENDPOINT, DASHBOARD] = ['azurerm_private_endpoint.a', 'azurerm_portal_dashboard.a'];
+const ID = endpointId('ui');
+
+const EXISTS = {
+  error: `a resource with the ID "${ID}" already exists - to be managed via Terraform this resource needs to be imported into the State.`,
+};
+const VANISHED = {
+  error: 'Provider produced inconsistent result after apply: Root object was present, but now absent.',
+};
+const FAILED = {
+  error:
+    'creating Endpoint: polling after CreateOrUpdate: polling failed: the Azure API returned the following error: Status: "AnotherOperationInProgress"',
+};
+
+/** One resource, whose creates come to these in turn and then succeed. */
+async function deploy(address: string, creates: Fate[], more: Partial<Script> = {}) {
+  const { steps, summary } = await scripted({
+    config: { [address]: { value: '1', more: { name: 'ui' } } },
+    step: (_, action) => (action === 'create' ? creates.shift() : 'ok'),
+    ...more,
+  });
+  return { steps: steps.map((it) => it.replace(` ${address}`, '')).join(' '), ...summary };
+}
+
+test('a healthy leftover is imported, and counts as added', async (t) => {
+  t.like(await deploy(DASHBOARD, [VANISHED, EXISTS]), {
+    steps: 'create! create!',
+    result: 'succeeded',
+    counts: { add: 1, import: 0, destroy: 0 },
+  });
+});
+
+test('a healthy leftover of a replacement is not replaced once more', async (t) => {
+  const more = { state: { [DASHBOARD]: { value: '1' } }, request: { replaces: [DASHBOARD] } };
+  t.like(await deploy(DASHBOARD, [VANISHED, EXISTS], more), {
+    steps: 'delete create! create!',
+    result: 'succeeded',
+  });
+});
+
+test('the latest write decides whether a leftover is healthy', async (t) => {
+  t.like(await deploy(DASHBOARD, [VANISHED, FAILED, EXISTS]), { result: 'failed' });
+  t.like(await deploy(DASHBOARD, [FAILED, VANISHED, EXISTS]), { result: 'succeeded' });
+});
+
+test('a leftover whose provisioner has not run is replaced, but not for one that runs on destroy', async (t) => {
+  const steps = async (when: string) => {
+    const source = `resource "azurerm_private_endpoint" "a" {\nprovisioner "local-exec" {\n${when}\n}\n}`;
+    return (await deploy(ENDPOINT, [VANISHED, EXISTS], { source })).steps;
+  };
+  t.is(await steps(''), 'create! create! delete create');
+  t.is(await steps('when = destroy'), 'create! create!');
+});
+
+test('an object that turns up after a leftover was deleted is not taken for that leftover', async (t) => {
+  t.like(await deploy(ENDPOINT, [FAILED, EXISTS, EXISTS]), {
+    steps: 'create! create! delete create!',
+    failures: [{ gaveUp: 'nothing shows that this run made it', adopt: `--adopt '${ENDPOINT}=${ID}'` }],
+  });
+});
+
+test('replacing ends when it does not help, and the flag for what is left is given', async (t) => {
+  const { steps, failures } = await deploy(ENDPOINT, Array(20).fill([FAILED, EXISTS]).flat());
+  t.is(steps.match(/delete/g)?.length, 3);
+  t.regex(failures[0].gaveUp ?? '', /did not help/);
+  t.is(failures[0].adopt, `--adopt '${ENDPOINT}=${ID}'`);
+});
+
+test('an "already exists" that gives no id still gives the flag', async (t) => {
+  const error =
+    'unexpected status 409 (409 Conflict) with error: RoleAssignmentExists: The role assignment already exists.';
+  const { failures } = await deploy('azurerm_role_assignment.a', [{ error }]);
+  t.is(failures[0].adopt, "--adopt 'azurerm_role_assignment.a=ID'");
+});
+
+test('a tainted object is not replaced if azurerm may have written over an older one', async (t) => {
+  const steps = async (skips: boolean) => {
+    const source = `provider "azurerm" {\nfeatures { ${SKIP_IMPORT_CHECK} = ${skips} }\n}`;
+    return (await deploy(ENDPOINT, [{ error: TRANSIENT, taints: true }], { source })).steps;
+  };
+  t.deepEqual([await steps(true), await steps(false)], ['create!', 'create! delete create']);
+});
+
+test('an adopted object that -replace has deleted is not imported again by a retry', async (t) => {
+  const request = { adopt: [{ address: ENDPOINT, id: ID }], replaces: [ENDPOINT] };
+  t.like(await deploy(ENDPOINT, [{ error: TRANSIENT }], { request }), {
+    steps: 'delete create! create',
+    counts: { import: 1, add: 1, destroy: 1 },
+  });
+});
