@@ -1,4 +1,5 @@
 // Commands are imported when they are needed: a pass-through must not wait for the engine to load.
+import { withoutOuterRelay } from '../relay/outer-run.js';
 import type { Clock } from '../run/events.js';
 import { findTerraform } from '../terraform/binary.js';
 import { passThrough } from '../terraform/pass-through.js';
@@ -7,7 +8,7 @@ import { endLike } from './ending.js';
 import { route, type Route } from './route.js';
 
 async function dispatch(to: Route, clock: Clock): Promise<number> {
-  const caller = { cwd: process.cwd(), env: process.env };
+  const caller = { cwd: process.cwd(), env: withoutOuterRelay(process.env) };
   const wanted = to.terraform ?? (caller.env.AZSTAGE_TERRAFORM || undefined);
   const find = () => findTerraform({ ...caller, wanted, startedAs: process.argv[1] });
 

@@ -94,6 +94,8 @@ export class Relay {
 
   readonly #interrupt = () => {
     this.#tell({ type: 'interrupt', again: false });
+    // A command that still waits for a provider to start up is not going to run.
+    for (const running of this.#running.values()) running.answer?.({});
     for (const name of this.options.drainMs ? INTERRUPTS : []) process.on(name, this.#interruptAgain);
   };
 

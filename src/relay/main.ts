@@ -19,6 +19,9 @@ let programs: { source: string; program: Executable | Reattach }[] = [];
 let all: Provider[] = [];
 let ready = Promise.resolve<Provider[]>([]);
 let env: NodeJS.ProcessEnv = {};
+let shield: NodeJS.ProcessEnv | undefined;
+let beginClosing = () => {};
+const closing = new Promise<void>((resolve) => (beginClosing = resolve));
 
 /** If one package fails, none is run here. Terraform then refuses it in its own words. */
 function check(providers: ProviderSource[]): void {
@@ -30,7 +33,7 @@ function check(providers: ProviderSource[]): void {
 
 /** Terraform itself starts a provider that the relay cannot. */
 async function open(cwd: string): Promise<Provider[]> {
-  all = programs.map(({ source, program }) => new Provider(source, program, { cwd, env, folder }));
+  all = programs.map(({ source, program }) => new Provider(source, program, { cwd, env, folder, closing }));
   const opened = await Promise.allSettled(all.map((provider) => provider.open()));
   return all.filter((_, i) => opened[i]?.status === 'fulfilled');
 }
@@ -44,10 +47,8 @@ async function begin(start: Extract<ToRelay, { type: 'begin' }>): Promise<NodeJS
     ...(JSON.parse(env.TF_REATTACH_PROVIDERS || '{}') as object),
     ...(await command.listen(providers, folder)),
   };
-  return {
-    TF_REATTACH_PROVIDERS: JSON.stringify(entries),
-    ...(start.job && shieldProvisioners(folder, env)),
-  };
+  // Every command gets the shield, so that a wrapper which loses the relay to it is found out before the apply.
+  return { TF_REATTACH_PROVIDERS: JSON.stringify(entries), ...(shield ??= shieldProvisioners(folder, env)) };
 }
 
 async function hear(message: ToRelay): Promise<void> {
@@ -86,6 +87,7 @@ async function endWithTerraform(): Promise<void> {
       ? command.isConnected() || Date.now() - since < UNKNOWN_PID_MS
       : isRunning(command.pid);
   while ([...commands.values()].some(isBusy)) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  beginClosing();
   await Promise.allSettled(all.map((provider) => provider.close()));
   process.exit();
 }

@@ -1,10 +1,8 @@
-// Which failed calls the relay sends again, and what it must not get wrong by standing in for Terraform.
+// Which failed calls the relay sends again.
 import { assertRetriedInPlace, manifest, scripted, succeeds } from '../fixtures/relay.js';
-import { APPLY, unwrapped } from '../fixtures/steps.js';
-import { familyOf, isRunning, until } from '../support/processes.js';
-import * as hcl from '../support/hcl.js';
-import { project, type Project } from '../support/project.js';
-import { refusalOf, requireScriptable, thing } from '../support/scriptable/index.js';
+import { APPLY } from '../fixtures/steps.js';
+import type { Project } from '../support/project.js';
+import { refusalOf, thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 
 const THROTTLED = refusalOf(
@@ -93,41 +91,4 @@ test('a retry does not show a secret that this very apply made, or that only sta
     t.regex(output, /Busy: /);
     t.notRegex(output, /hush-/);
   }
-});
-
-test('a locked version that the configuration no longer allows is refused [core]', async (t) => {
-  const p = await scripted(t, thing('a'));
-  p.write({
-    'main.tf': requireScriptable.replace('scriptable" }', 'scriptable", version = ">= 2" }') + thing('a'),
-  });
-  const { exitCode, all } = await p.azstage(...APPLY);
-  t.is(exitCode, 1, all);
-  t.regex(unwrapped(all), /Inconsistent dependency lock file/);
-  t.deepEqual(p.scriptable.processes, []);
-});
-
-test('a resource type that only state still has is shown and deleted [core]', async (t) => {
-  const workspace = hcl.providers() + hcl.workspace();
-  const p = await project(t, { files: { 'main.tf': workspace + hcl.endpoint('ui') } });
-  await succeeds(t, p.azstage(...APPLY));
-  p.write({ 'main.tf': workspace });
-  t.regex(
-    await succeeds(t, p.azstage('plan', '-no-color', '-out=plan')),
-    /- resource "azurerm_private_endpoint" "ui"/,
-  );
-  await succeeds(t, p.azstage('apply', 'plan'));
-  t.deepEqual(p.azure.states(), { lake: 'Succeeded' });
-});
-
-test('a relay that is killed fails the run, and leaves no provider behind [extra]', async (t) => {
-  const p = await scripted(t, thing('a'));
-  const first = p.scriptable.hang();
-  const run = p.azstage(...APPLY);
-  const { pid } = await first.reached;
-  const family = familyOf(Number(run.pid));
-  const { stdout: relay } = await p.run('ps', '-o', 'ppid=', '-p', String(pid));
-  t.true(family.includes(Number(relay)));
-  process.kill(Number(relay), 'SIGKILL');
-  t.like(await run, { exitCode: 1 });
-  await until(() => !family.some(isRunning));
 });

@@ -1,37 +1,16 @@
-// The calls of one plan or apply that the relay may delay or repeat. Terraform gets the provider's own bytes.
+// The calls of one plan or apply that the relay may delay or repeat.
 import { once } from 'node:events';
 import type { ServerHttp2Stream } from 'node:http2';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Throttle } from '../decide/throttle.js';
-import type { Call } from '../decide/traffic.js';
 import { messageOf, success, type Answer, type Request } from '../protocol/grpc.js';
-import { errorsAt, FIELD, refusedWrite, textAt } from '../protocol/messages.js';
+import { FIELD, refusedWrite, textAt } from '../protocol/messages.js';
 import type { CommandStart, Job } from '../types.js';
-import { unsentSummary } from '../unsent.js';
+import { withRetries, type Channel, type Context } from './attempts.js';
 import { describeRead, describeWrite, type Described } from './describe.js';
-import type { Engine, Ruling } from './engine.js';
-import type { Provider } from './provider.js';
-import { SecretsSeen, withoutValues } from './secrets.js';
+import type { Engine } from './engine.js';
+import { SecretsSeen } from './secrets.js';
 import { Turns } from './turns.js';
-
-/** One provider configuration's way to its process. */
-export interface Channel {
-  provider: Provider;
-  configuration?: Request;
-  send(request: Request, origin: ServerHttp2Stream): Promise<Answer>;
-}
-
-interface Exchange {
-  call: Call & Described;
-  request: Request;
-  origin: ServerHttp2Stream;
-  channel: Channel;
-}
-
-interface Attempted {
-  answer: Answer;
-  failure?: Ruling & { text: string };
-}
 
 const NO_JOB: Job = { changes: [], order: [], slots: 10, limit: 10, mayPlanAgain: false };
 /** Terraform prints a write's start before it calls. A wrapper that copies its output can lag behind. */
@@ -49,15 +28,23 @@ export class Calls {
   readonly #secrets = new SecretsSeen();
   readonly #throttles = new Map<Channel, Throttle>();
   readonly #stop = new AbortController();
-  readonly #stopped = once(this.#stop.signal, 'abort').then(() => false);
+  readonly #context: Context;
 
   constructor(
-    private readonly command: number,
+    command: number,
     { job = NO_JOB, stdout }: CommandStart,
     private readonly engine: Engine,
   ) {
     this.#job = job;
     this.#turns = new Turns(job, stdout, (notice) => engine.tell({ type: 'notice', command, notice }));
+    this.#context = {
+      turns: this.#turns,
+      secrets: this.#secrets,
+      planning: job === NO_JOB,
+      signal: this.#stop.signal,
+      stopped: once(this.#stop.signal, 'abort').then(() => false),
+      ask: (call) => engine.ask(command, call),
+    };
     void engine.interrupted.then(() => this.#halt());
   }
 
@@ -85,7 +72,13 @@ export class Calls {
     if (!described) return success(FOREIGN);
     const throttle = this.#throttles.get(channel) ?? new Throttle(this.#job.limit);
     this.#throttles.set(channel, throttle);
-    return this.#attempts({ call: { ...described, throttle }, request, origin, channel });
+    return withRetries({ call: { ...described, throttle }, request, origin, channel }, this.#context);
+  }
+
+  /** For any other call, which goes to its provider at once. */
+  passOn(answer: Promise<Answer>): Promise<Answer> {
+    this.#turns.busy++;
+    return answer.finally(() => this.#turns.busy--);
   }
 
   /** Terraform asks its providers to stop. Under `--drain` this gives the moment at which they are told. */
@@ -118,60 +111,5 @@ export class Calls {
       await sleep(LAG.ms);
     }
     return undefined;
-  }
-
-  async #attempts(exchange: Exchange): Promise<Answer> {
-    const { call } = exchange;
-    let earlier: Answer | undefined;
-    for (let attempt = 1; ; attempt++) {
-      const turn = await this.#turns.wait(call);
-      if (turn !== 'go')
-        return earlier ?? success(refusedWrite(unsentSummary(call.addresses[0] ?? call.type), turn.unsent));
-      // The call keeps its lane until its error has a class, so that the next one goes by what that teaches.
-      const { answer, failure } = await this.#attempt(exchange, attempt).catch((error: unknown) => {
-        this.#turns.traffic.leave(call);
-        throw error;
-      });
-      this.#turns.traffic.leave(call, failure);
-      if (failure?.next === 'earlier') return earlier ?? answer;
-      if (failure?.next !== 'wait' || !(await Promise.race([failure.due, this.#stopped]))) return answer;
-      earlier = answer;
-    }
-  }
-
-  async #attempt({ call, request, origin, channel }: Exchange, attempt: number): Promise<Attempted> {
-    const sentAt = performance.now();
-    const answer = await channel.send(request, origin);
-    const tookMs = Math.round(performance.now() - sentAt);
-    // From here on the provider has answered, and Terraform must get that answer whatever goes wrong.
-    try {
-      const [message, { kind, type, marks, action }] = [messageOf(answer), call];
-      const carrier = { provider: channel.provider, kind, type, marks };
-      if (action !== 'read' || kind === FIELD.schemas.data) this.#secrets.keep(carrier, message, FIELD.state);
-      const found = errorsAt(message, call.errorField);
-      if (found.length === 0 || this.#stop.signal.aborted) return { answer };
-
-      this.#turns.catchUp();
-      for (const field of call.valueFields) this.#secrets.keep(carrier, messageOf(request), field);
-      const { addresses, mayRepeat, secrets, values } = call.failed(message);
-      const hidden = this.#job === NO_JOB ? values : undefined;
-      const errors = found.map((error) => ({ ...withoutValues(error, hidden), address: addresses[0] }));
-      secrets.push(await this.#secrets.take());
-      const ruling = await this.engine.ask(this.command, {
-        addresses,
-        action,
-        errors,
-        mayRepeat,
-        attempt,
-        tookMs,
-        secrets,
-      });
-      return {
-        answer,
-        failure: { ...ruling, text: errors.map((it) => `${it.summary} ${it.detail}`).join('\n') },
-      };
-    } catch {
-      return { answer };
-    }
   }
 }

@@ -3,7 +3,8 @@ import type { IncomingHttpHeaders, ServerHttp2Session, ServerHttp2Stream } from 
 import { failure, ignore, messageOf, receive, reply, STATUS, success, WINDOW } from '../protocol/grpc.js';
 import type { Answer, Request } from '../protocol/grpc.js';
 import { schemasOf } from '../protocol/messages.js';
-import type { Calls, Channel } from './calls.js';
+import type { Channel } from './attempts.js';
+import type { Calls } from './calls.js';
 import type { Plugin } from './plugin.js';
 import type { Provider } from './provider.js';
 
@@ -67,8 +68,9 @@ export class Connection implements Channel {
     if (/^Stop(Provider)?$/.test(method)) return this.#stop(request, stream);
     if (!this.#plugin && NEEDS_NO_CONFIGURATION.test(method)) return this.provider.unconfigured(request);
     if (/^Configure(Provider)?$/.test(method)) this.configuration = request;
-    if (WATCHED.test(method)) return (await this.served.calls()).handle(method, request, stream, this);
-    return this.send(request, stream, STREAMS.test(method));
+    const calls = await this.served.calls();
+    if (WATCHED.test(method)) return calls.handle(method, request, stream, this);
+    return calls.passOn(this.send(request, stream, STREAMS.test(method)));
   }
 
   async #schemas(): Promise<Answer> {

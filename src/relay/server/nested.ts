@@ -17,7 +17,7 @@ PATH=\${PATH#:}
 exec "\${0##*/}" "$@"
 `;
 
-/** Writes the scripts, and gives the variables that an apply needs for them. */
+/** Writes the scripts, and gives the variables that Terraform needs for them. */
 export function shieldProvisioners(folder: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const bin = join(folder, 'bin');
   const path = env.PATH?.split(delimiter) ?? [];

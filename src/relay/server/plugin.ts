@@ -26,6 +26,8 @@ export interface Place {
   env: NodeJS.ProcessEnv;
   /** The private folder for sockets. */
   folder: string;
+  /** The run is over, so a process that has not started up yet need not. */
+  closing: Promise<void>;
 }
 
 export interface Plugin {
@@ -57,7 +59,10 @@ export function attachTo(network: string, address: string, protocol: number): Pl
   };
 }
 
-export async function startPlugin({ path, stamp }: Executable, { cwd, env, folder }: Place): Promise<Plugin> {
+export async function startPlugin(
+  { path, stamp }: Executable,
+  { cwd, env, folder, closing }: Place,
+): Promise<Plugin> {
   if (stampOf(path) !== stamp)
     throw new Error(`${path} has changed since it was checked against the lock file`);
   const child = spawn(path, [], {
@@ -80,10 +85,12 @@ export async function startPlugin({ path, stamp }: Executable, { cwd, env, folde
   });
 
   const firstLine = new Promise<string>((resolve) => createInterface(child.stdout).once('line', resolve));
-  const handshake = (await within(START_MS, Promise.race([firstLine, exited]))) ?? '';
+  const handshake = (await within(START_MS, Promise.race([firstLine, exited, closing.then(() => '')]))) ?? '';
   const [core, version, network = '', address = '', kind, certificate] = handshake.trim().split('|');
   if (core !== '1' || kind !== 'grpc' || (version !== '5' && version !== '6') || certificate) {
+    expected = alive;
     child.kill('SIGKILL');
+    await exited;
     throw new Error(`${path} did not start as a Terraform provider`);
   }
 

@@ -21,14 +21,20 @@ export interface Carrier {
 
 export class SecretsSeen {
   readonly #unread: (Carrier & { message: Uint8Array; field: number })[] = [];
+  #taken = Promise.resolve<unknown[]>([]);
 
   /** It is decoded only if an error comes. */
   keep(carrier: Carrier, message: Uint8Array, field: number): void {
     this.#unread.push({ ...carrier, message, field });
   }
 
-  /** The sensitive values in what was kept since the last time. */
-  async take(): Promise<unknown[]> {
+  /** The sensitive values in what was kept since the last time. Two errors at once get theirs in order. */
+  take(): Promise<unknown[]> {
+    const read = () => this.#read();
+    return (this.#taken = this.#taken.then(read, read));
+  }
+
+  async #read(): Promise<unknown[]> {
     const names = new Map<string, Set<string>>();
     const secrets: unknown[] = [];
     for (const { provider, kind, type, marks, message, field } of this.#unread.splice(0)) {

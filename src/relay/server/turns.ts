@@ -18,6 +18,8 @@ export class Turns {
   readonly steps: Steps;
   readonly traffic: Traffic;
   readonly output: Output;
+  /** Calls that providers are answering. One that is slow to sign in is no stall, though Terraform prints nothing. */
+  busy = 0;
   #poll?: NodeJS.Timeout;
   #activeAt = 0;
 
@@ -52,6 +54,7 @@ export class Turns {
 
   #tick(): void {
     this.catchUp();
+    if (this.busy > 0) this.#activeAt = performance.now();
     if (performance.now() - this.#activeAt > STALL_MS) this.traffic.breakStall(this.steps.open);
     if (this.traffic.waiting > 0) return;
     clearInterval(this.#poll);

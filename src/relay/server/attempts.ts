@@ -1,0 +1,100 @@
+// One call from its first turn to the answer that Terraform gets, which is the provider's own bytes.
+import type { ServerHttp2Stream } from 'node:http2';
+import type { Call } from '../decide/traffic.js';
+import { messageOf, success, type Answer, type Request } from '../protocol/grpc.js';
+import { errorsAt, FIELD, refusedWrite } from '../protocol/messages.js';
+import type { FailedCall } from '../types.js';
+import { unsentSummary } from '../unsent.js';
+import type { Described } from './describe.js';
+import type { Ruling } from './engine.js';
+import type { Provider } from './provider.js';
+import { withoutValues, type SecretsSeen } from './secrets.js';
+import type { Turns } from './turns.js';
+
+/** One provider configuration's way to its process. */
+export interface Channel {
+  provider: Provider;
+  configuration?: Request;
+  send(request: Request, origin: ServerHttp2Stream): Promise<Answer>;
+}
+
+interface Exchange {
+  call: Call & Described;
+  request: Request;
+  origin: ServerHttp2Stream;
+  channel: Channel;
+}
+
+interface Attempted {
+  answer: Answer;
+  failure?: Ruling & { text: string };
+}
+
+export interface Context {
+  turns: Turns;
+  secrets: SecretsSeen;
+  planning: boolean;
+  /** Both say that the command was interrupted or has ended. */
+  signal: AbortSignal;
+  stopped: Promise<boolean>;
+  ask(call: FailedCall): Promise<Ruling>;
+}
+
+export async function withRetries(exchange: Exchange, context: Context): Promise<Answer> {
+  const [{ call }, { turns, stopped }] = [exchange, context];
+  let earlier: Answer | undefined;
+  for (let attempt = 1; ; attempt++) {
+    const turn = await turns.wait(call);
+    if (turn !== 'go')
+      return earlier ?? success(refusedWrite(unsentSummary(call.addresses[0] ?? call.type), turn.unsent));
+    // The call keeps its lane until its error has a class, so that the next one goes by what that teaches.
+    const { answer, failure } = await sendOnce(exchange, attempt, context).catch((error: unknown) => {
+      turns.traffic.leave(call);
+      throw error;
+    });
+    turns.traffic.leave(call, failure);
+    if (failure?.next === 'earlier') return earlier ?? answer;
+    if (failure?.next !== 'wait' || !(await Promise.race([failure.due, stopped]))) return answer;
+    earlier = answer;
+  }
+}
+
+async function sendOnce(
+  { call, request, origin, channel }: Exchange,
+  attempt: number,
+  context: Context,
+): Promise<Attempted> {
+  const sentAt = performance.now();
+  const answer = await channel.send(request, origin);
+  const tookMs = Math.round(performance.now() - sentAt);
+  // From here on the provider has answered, and Terraform must get that answer whatever goes wrong.
+  try {
+    const [message, { kind, type, marks, action }] = [messageOf(answer), call];
+    const carrier = { provider: channel.provider, kind, type, marks };
+    if (action !== 'read' || kind === FIELD.schemas.data) context.secrets.keep(carrier, message, FIELD.state);
+    const found = errorsAt(message, call.errorField);
+    if (found.length === 0 || context.signal.aborted) return { answer };
+
+    context.turns.catchUp();
+    for (const field of call.valueFields) context.secrets.keep(carrier, messageOf(request), field);
+    const { addresses, mayRepeat, secrets, values } = call.failed(message);
+    const hidden = context.planning ? values : undefined;
+    const errors = found.map((error) => ({ ...withoutValues(error, hidden), address: addresses[0] }));
+    secrets.push(await context.secrets.take());
+    const ruling = await context.ask({
+      addresses,
+      action,
+      errors,
+      mayRepeat,
+      attempt,
+      tookMs,
+      secrets,
+    });
+    return {
+      answer,
+      failure: { ...ruling, text: errors.map((it) => `${it.summary} ${it.detail}`).join('\n') },
+    };
+  } catch {
+    return { answer };
+  }
+}
