@@ -5,7 +5,7 @@ import { Membership } from '../dist/schedule/stages/membership.js';
 import { schedule } from '../dist/schedule/schedule.js';
 import { targetBytes } from '../dist/terraform/argv.js';
 import { Dependencies, parseGraph } from '../dist/terraform/graph.js';
-import { parsePlan } from '../dist/terraform/plan.js';
+import { parsePlan } from '../dist/terraform/plan-json.js';
 
 const [shape, size] = [process.argv[2], Number(process.argv[3])];
 const MANIFEST = `

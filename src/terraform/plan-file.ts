@@ -1,13 +1,12 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { crc32, inflateRawSync } from 'node:zlib';
-import AdmZip from 'adm-zip';
 import { PbfReader, PbfWriter } from 'pbf';
 import { decodeText } from '../text.js';
 import type { Mode } from './argv.js';
-import { unknownToAzstage, UserError } from './diagnostic.js';
+import { unknownToAzstage } from './diagnostic.js';
 import { isForImports } from './import-file.js';
+import { PlanZip } from './plan-zip.js';
 import { parseState, type State } from './state.js';
 
 /** What a plan was made for, which `show -json` does not tell. */
@@ -36,41 +35,33 @@ const VARIABLE = { name: 1, value: 2 };
 const ENTRY = { change: 9, address: 13, movedFrom: 14 };
 const CHANGE = { action: 1, importing: 5 };
 const FORMAT_VERSION = 3;
-const DEFLATED = 8;
 const MODES: Mode[] = ['normal', 'destroy', 'refresh-only'];
 
-/** The zip that `plan -out` writes. An entry is unpacked only when it is read: with large values each is huge. */
+/** The file that `plan -out` writes. */
 export class PlanFile {
-  readonly #zip: AdmZip;
-  /** Often read several times in a row, and too large to keep. */
-  #plan?: WeakRef<Buffer>;
+  readonly #zip: PlanZip;
 
   /** Throws if the bytes are no plan. */
   constructor(bytes: Buffer) {
-    this.#zip = reading(
-      'it is not a whole zip archive',
-      () => new AdmZip(bytes, { readEntries: true, noSort: true }),
-    );
-    for (const name of ['tfplan', 'tfstate', 'tfconfig/modules.json']) {
-      if (!this.#zip.getEntry(name)) throw damaged(`it has no entry "${name}"`);
-    }
+    this.#zip = new PlanZip(bytes, ['tfplan', 'tfstate', 'tfconfig/modules.json']);
   }
 
-  /** For a file that Terraform has just written; undefined if OpenTofu encrypted it. */
   static open(file: string): PlanFile | undefined {
-    const bytes = readFileSync(file);
+    return PlanFile.from(readFileSync(file));
+  }
+
+  /** Undefined if OpenTofu encrypted it. */
+  static from(bytes: Buffer): PlanFile | undefined {
     return isEncrypted(bytes) ? undefined : new PlanFile(bytes);
   }
 
   text(name: string): string | undefined {
-    return this.#zip.getEntry(name) ? this.#read(name, decodeText) : undefined;
+    return this.#zip.has(name) ? this.#zip.read(name, decodeText) : undefined;
   }
 
   /** Sets an entry, and returns the whole file. */
   withEntry(name: string, content: string | Uint8Array): Uint8Array {
-    this.#plan = undefined;
-    this.#zip.addFile(name, Buffer.from(content));
-    return this.#zip.toBuffer();
+    return this.#zip.with(name, Buffer.from(content));
   }
 
   /** In protobuf the last value of a field wins. */
@@ -79,13 +70,13 @@ export class PlanFile {
     flag.writeBooleanField(FIELD.applyable, true);
     return this.withEntry(
       'tfplan',
-      this.#read('tfplan', (bytes) => Buffer.concat([bytes, flag.finish()])),
+      this.#zip.read('tfplan', (bytes) => Buffer.concat([bytes, flag.finish()])),
     );
   }
 
   /** The refreshed state that the plan starts from. */
   state(): State {
-    return this.#read('tfstate', (bytes) => parseState(decodeText(bytes)));
+    return this.#zip.read('tfstate', (bytes) => parseState(decodeText(bytes)));
   }
 
   /** Whether planning learned nothing that an apply would save: drift, dependencies, outputs, checks. */
@@ -98,10 +89,10 @@ export class PlanFile {
 
   /** Each module's folder and the files that the plan was made from. */
   modules(): { key: string; dir: string; files: Map<string, string> }[] {
-    const modules = this.#read('tfconfig/modules.json', (bytes) => [
+    const modules = this.#zip.read('tfconfig/modules.json', (bytes) => [
       ...(JSON.parse(decodeText(bytes)) as { Key: string; Dir: string }[]),
     ]);
-    const names = this.#zip.getEntries().map(({ entryName }) => entryName);
+    const names = this.#zip.names();
     return modules.map(({ Key, Dir }) => {
       const prefix = `tfconfig/m-${Key}/`;
       const own = names.filter((name) => name.startsWith(prefix) && !isForImports(name.slice(prefix.length)));
@@ -162,43 +153,7 @@ export class PlanFile {
       const version = reader.readVarint();
       if (version !== FORMAT_VERSION) throw unknownToAzstage(`file format ${version}`);
     };
-    return this.#read('tfplan', (bytes) => new PbfReader(bytes).readFields(readKnown, result));
-  }
-
-  #read<T>(name: string, parse: (bytes: Buffer) => T): T {
-    const unpack = () => (name === 'tfplan' && this.#plan?.deref()) || unpacked(this.#zip.getEntry(name));
-    return reading(`its entry "${name}" cannot be read`, () => {
-      const bytes = unpack();
-      if (name === 'tfplan') this.#plan = new WeakRef(bytes);
-      return parse(bytes);
-    });
-  }
-}
-
-/** The library's own `getData` needs twice the memory. */
-function unpacked(entry: AdmZip.IZipEntry | null): Buffer {
-  if (!entry || entry.header.method !== DEFLATED) return entry?.getData() ?? Buffer.alloc(0);
-  const { size, crc } = entry.header;
-  const bytes = inflateRawSync(entry.getCompressedData(), {
-    chunkSize: size + 64,
-    maxOutputLength: size + 1,
-  });
-  if (crc32(bytes) !== crc) throw new Error('The checksum differs');
-  return bytes;
-}
-
-const damaged = (why: string) =>
-  new UserError(
-    `The plan file is damaged: ${why}`,
-    'Fetch the file again if it was copied here, or make a new plan.',
-  );
-
-/** A parser's own message may quote the file, which holds secrets. */
-function reading<T>(failure: string, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw error instanceof UserError ? error : damaged(failure);
+    return this.#zip.read('tfplan', (bytes) => new PbfReader(bytes).readFields(readKnown, result));
   }
 }
 

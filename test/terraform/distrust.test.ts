@@ -6,7 +6,8 @@ import { countsOf } from '../../src/run/summary/counts.js';
 import { UserError } from '../../src/terraform/diagnostic.js';
 import { isStateTrouble } from '../../src/terraform/known-diagnostics.js';
 import { PlanFile } from '../../src/terraform/plan-file.js';
-import { destroys, parsePlan, writes } from '../../src/terraform/plan.js';
+import { parsePlan } from '../../src/terraform/plan-json.js';
+import { destroys, writes } from '../../src/terraform/plan.js';
 import { StreamReader } from '../../src/terraform/stream.js';
 
 const changesOf = (actions: string[], address = 't.a') => {

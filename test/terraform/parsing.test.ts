@@ -6,7 +6,7 @@ import { splitDiff } from '../../src/terraform/diff.js';
 import { parseGraph } from '../../src/terraform/graph.js';
 import { importBlock } from '../../src/terraform/import-file.js';
 import { excludedMoves, withoutFollowOnErrors } from '../../src/terraform/known-diagnostics.js';
-import { parsePlan } from '../../src/terraform/plan.js';
+import { parsePlan } from '../../src/terraform/plan-json.js';
 import { StreamReader } from '../../src/terraform/stream.js';
 import { parseJson, toJson, UNKNOWN } from '../../src/terraform/values.js';
 import { parseVersion, supports } from '../../src/terraform/version.js';

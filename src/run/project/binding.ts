@@ -1,5 +1,6 @@
 // One `terraform apply` reads its workspace, backend, configuration, variables and providers once. A run that plans
 // several times must not pick up what changes meanwhile, such as by a `git checkout` while it waits at a gate.
+import { hash } from 'node:crypto';
 import { join, relative } from 'node:path';
 import { UserError } from '../../terraform/diagnostic.js';
 import { configFilesIn, readIfThere, type Workdir } from '../../terraform/workdir.js';
@@ -7,7 +8,7 @@ import type { Variables } from './variables.js';
 
 export class Binding {
   readonly workspace: string;
-  readonly #inputs: Map<string, string | undefined>;
+  readonly #inputs: Map<string, string>;
   #hasMoved = false;
 
   constructor(
@@ -38,7 +39,7 @@ export class Binding {
     );
   }
 
-  #read(): Map<string, string | undefined> {
+  #read(): Map<string, string> {
     const { workdir, variables } = this;
     const files = [
       ...[...workdir.modules().values()].flatMap((dir) =>
@@ -47,7 +48,9 @@ export class Binding {
       ),
       ...[...variables.files(), '.terraform.lock.hcl'].map((name) => workdir.path(name)),
     ];
-    const inputs = new Map(files.map((file) => [relative(workdir.dir, file), readIfThere(file)]));
+    const inputs = new Map(
+      files.map((file) => [relative(workdir.dir, file), hash('sha256', readIfThere(file) ?? '')]),
+    );
     return inputs.set(
       `${relative(workdir.dir, workdir.backendFile)} (the backend)`,
       JSON.stringify(workdir.backend()),

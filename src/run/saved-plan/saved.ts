@@ -79,16 +79,18 @@ export function savePlan(
 export async function openPlan(request: Request, project: Project, given: string): Promise<Opened> {
   let file, zip, saved, scope;
   try {
-    file = project.scratch.write('saved', readFileSync(project.workdir.path(given)));
-    zip = PlanFile.open(file);
+    const bytes = readFileSync(project.workdir.path(given));
+    file = project.scratch.write('saved', bytes);
+    zip = PlanFile.from(bytes);
     const entry = zip?.text(ENTRY);
     saved = entry === undefined ? undefined : decodeSaved(entry);
     scope = zip?.scope();
     if (zip) await project.variables.borrow(zip);
   } catch (error) {
+    const { message, detail = '' } = error as UserError;
     throw new UserError(
       `Failed to load "${given}" as a plan file`,
-      `Nothing was changed: ${(error as Error).message}`,
+      `Nothing was changed: ${message}\n${detail}`.trim(),
     );
   }
   const { mode = 'normal', targets = [] } = saved ?? scope ?? {};

@@ -1,6 +1,6 @@
 import type { Manifest } from '../../manifest/types.js';
 import type { Address } from '../../terraform/address.js';
-import { reach, type Dependencies, type ProviderNode } from '../../terraform/graph.js';
+import { reach, type Dependencies } from '../../terraform/graph.js';
 import { REST, type Inferred } from '../work.js';
 
 const GENERIC_TYPE = /^(terraform_data|null_resource|azapi_\w+|time_\w+|random_\w+)$/;
