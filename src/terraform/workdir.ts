@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join, resolve, sep } from 'node:path';
 import { decodeText } from '../text.js';
@@ -9,6 +10,14 @@ export function readIfThere(file: string): string | undefined {
     return decodeText(readFileSync(file));
   } catch {
     return undefined;
+  }
+}
+
+export function checksumIfThere(file: string): string {
+  try {
+    return hash('sha256', readFileSync(file));
+  } catch {
+    return '';
   }
 }
 

@@ -1,9 +1,8 @@
 // One `terraform apply` reads its workspace, backend, configuration, variables and providers once. A run that plans
 // several times must not pick up what changes meanwhile, such as by a `git checkout` while it waits at a gate.
-import { hash } from 'node:crypto';
 import { join, relative } from 'node:path';
 import { UserError } from '../../terraform/diagnostic.js';
-import { configFilesIn, readIfThere, type Workdir } from '../../terraform/workdir.js';
+import { checksumIfThere, configFilesIn, type Workdir } from '../../terraform/workdir.js';
 import type { Variables } from './variables.js';
 
 export class Binding {
@@ -48,9 +47,7 @@ export class Binding {
       ),
       ...[...variables.files(), '.terraform.lock.hcl'].map((name) => workdir.path(name)),
     ];
-    const inputs = new Map(
-      files.map((file) => [relative(workdir.dir, file), hash('sha256', readIfThere(file) ?? '')]),
-    );
+    const inputs = new Map(files.map((file) => [relative(workdir.dir, file), checksumIfThere(file)]));
     return inputs.set(
       `${relative(workdir.dir, workdir.backendFile)} (the backend)`,
       JSON.stringify(workdir.backend()),

@@ -64,7 +64,8 @@ export class Variables {
 
   /** Until `pin`: Terraform cannot even show a plan without the variables that its module sources use. */
   async borrow(zip: PlanFile): Promise<void> {
-    const encoded = [...zip.encodedVariables()];
+    // A module's source is short, and a large value would be copied several times for nothing.
+    const encoded = [...zip.encodedVariables()].filter(([, bytes]) => bytes.length < 2 ** 20);
     if (encoded.length === 0) return;
     const { decode } = await import('@msgpack/msgpack');
     this.#usePlanned(encoded.map(([name, bytes]) => [name, memberOf(decode(bytes), '1')]));
