@@ -26,7 +26,7 @@ test('a package that the lock file refuses is never started [core]', async (t) =
   for (const args of [APPLY, ['plan', '-no-color'], ['apply', '-no-color', 'plan']]) {
     const { exitCode, all } = await p.azstage(...args);
     t.is(exitCode, 1, all);
-    t.regex(unwrapped(all), /Required plugins are not installed|does not match any of the checksums/);
+    t.regex(unwrapped(all), /does not match any of the checksums/);
     t.false(p.exists('started'), args.join(' '));
   }
 });
