@@ -5,13 +5,13 @@ import { addressOf } from '../../src/terraform/address.js';
 import type { Change } from '../../src/terraform/plan.js';
 
 /** Two deletes are in flight, and `x.a` has been refused and waits for `x.b`. */
-function waiting() {
+function waiting(own = ['x.a']) {
   const log = new ApplyLog(['x.a', 'x.b'].map((it) => ({ address: addressOf(it) }) as Change));
   const see = (type: string, addr: string) =>
     log.see({ type, hook: { resource: { addr }, action: 'delete' } }, 1);
   for (const address of ['x.a', 'x.b']) see('apply_start', address);
   const [related, interrupt] = [new RelatedWrites(log), new AbortController()];
-  const done = related.wait('x.a', ['x.b'], interrupt.signal);
+  const done = related.wait(own, ['x.b'], interrupt.signal);
   const visible = () => related.steps().map(({ change }) => change.address.text);
   return { see, related, interrupt, done, visible };
 }
@@ -40,4 +40,11 @@ test('an interrupt ends the wait', async (t) => {
   interrupt.abort();
   await done;
   t.deepEqual(visible(), ['x.a', 'x.b']);
+});
+
+test('a call that could be for either of two addresses waits for neither, and neither is waited for', async (t) => {
+  const { done, related, visible } = waiting(['x.a', 'x.b']);
+  await done;
+  void related.wait(['x.c', 'x.b'], ['x.a'], new AbortController().signal);
+  t.deepEqual(visible(), ['x.a']);
 });

@@ -5,7 +5,8 @@ import type { Notice } from '../../relay/types.js';
 import type { ApplyLog } from '../pass/apply-log.js';
 
 export class RelatedWrites {
-  readonly #waiting = new Set<string>();
+  /** For each call that waits, the addresses that it may be for. */
+  readonly #waiting = new Set<string[]>();
   /** Deletes that the relay holds for their turn, which may come only after the refused call's. */
   readonly #held = new Set<string>();
 
@@ -13,14 +14,19 @@ export class RelatedWrites {
 
   /** The apply's steps, but for those that wait for another one and so can explain nothing. */
   steps(): Step[] {
-    const waits = (address: string) => this.#waiting.has(address) || this.#held.has(address);
-    return this.log.steps.filter((it) => it.endedAt !== undefined || !waits(it.change.address.text));
+    const waits = new Set([...this.#waiting, [...this.#held]].flat());
+    return this.log.steps.filter((it) => it.endedAt !== undefined || !waits.has(it.change.address.text));
   }
 
-  readonly isInFlight = (address: string): boolean => {
+  /** Those of `others` that a call can wait for. One that it may itself be for would never end. */
+  inFlight(own: string[], others: string[]): string[] {
+    return others.filter((it) => !own.includes(it) && this.#isInFlight(it));
+  }
+
+  #isInFlight(address: string): boolean {
     const step = this.log.unfinished.get(address);
     return step !== undefined && step.endedAt === undefined && !this.#held.has(address);
-  };
+  }
 
   see(notice: Notice): void {
     if (notice.type === 'learned') return;
@@ -30,11 +36,11 @@ export class RelatedWrites {
   }
 
   /** Resolves when none of `others` is in flight, or on an interrupt. */
-  async wait(address: string, others: string[], signal: AbortSignal): Promise<void> {
-    this.#waiting.add(address);
-    while (!signal.aborted && others.some(this.isInFlight)) {
+  async wait(own: string[], others: string[], signal: AbortSignal): Promise<void> {
+    this.#waiting.add(own);
+    while (!signal.aborted && this.inFlight(own, others).length > 0) {
       await once(this.log.events, 'change', { signal }).catch(() => {});
     }
-    this.#waiting.delete(address);
+    this.#waiting.delete(own);
   }
 }

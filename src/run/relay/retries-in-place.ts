@@ -44,12 +44,13 @@ export function answerFailedCall(
   if (how !== 'repeat' || 'giveUp' in next || wouldGiveUp(earlier))
     return { ...decision, useEarlier: how === 'earlier' };
 
-  const others = verdicts.flatMap(({ waitFor = [] }) => waitFor).filter((it) => related?.isInFlight(it));
+  const explaining = verdicts.flatMap(({ waitFor = [] }) => waitFor);
+  const others = related?.inFlight(call.addresses, explaining) ?? [];
   if (related && others.length > 0) {
     const cause = `Waiting for ${others.join(', ')}`;
     const end = recorder.startBar({ kind: 'backoff', label: attempt.address, stage: attempt.stage, cause });
     // If those writes fail, nothing explains the error any more, so it is classified again.
-    const backoff = related.wait(attempt.address, others, signal).then(() => {
+    const backoff = related.wait(call.addresses, others, signal).then(() => {
       end(true);
       return signal.aborted
         ? false
