@@ -2,6 +2,7 @@ import test from 'ava';
 import { NO_MANIFEST } from '../../src/manifest/types.js';
 import { nextState } from '../../src/run/next-state.js';
 import { ApplyLog } from '../../src/run/pass/apply-log.js';
+import { tooLateForValue } from '../../src/run/pass/shared-values.js';
 import { expect } from '../../src/run/state/pending.js';
 import { sortChanges } from '../../src/run/state/perpetual-diffs.js';
 import { at, initialState, pendingChanges } from '../../src/run/state/run-state.js';
@@ -77,4 +78,17 @@ test('a perpetual diff and what it causes are repeats; a vanished object is new 
   const { repeats, unexpected } = sortChanges({ ...state, layout }, again);
   t.deepEqual(repeats, again.slice(0, 2));
   t.deepEqual(unexpected, again.slice(2));
+});
+
+test('a resource that has got a value keeps it through a pass that only deletes its old object', (t) => {
+  const changes = [change('t.a', 'replace', { createFirst: true }), change('t.b')];
+  const half = applied(changes, ['complete create t.a', 'errored delete t.a', 'errored create t.b'], false);
+  const users = new Map(['t.a', 't.b'].map((it) => [it, { inProvisioner: false, byOwnKey: false }]));
+  const state = {
+    ...nextState(half, { kind: 'approved', changes }, { now: 0, chance: 0 }),
+    layout: { ...half.layout, oneTimeValues: [{ name: 'ephemeral.random_password.p', users }] },
+  };
+  const late = (some: Change[]) => tooLateForValue(state, some).map(({ address }) => address);
+  t.deepEqual(late(pendingChanges(state)), ['t.b']);
+  t.deepEqual(late([change('t.a', 'replace'), change('t.b')]), []);
 });
