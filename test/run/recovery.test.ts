@@ -2,7 +2,7 @@
 import test from 'ava';
 import { SKIP_IMPORT_CHECK } from '../../src/recover/types-that-take-over.js';
 import { endpointId } from '../support/azure/ids.js';
-import { scripted, TRANSIENT, type Fate, type Script } from './scripted-terraform.js';
+import { PERMANENT, scripted, TRANSIENT, type Fate, type Script } from './scripted-terraform.js';
 
 const [ENDPOINT, DASHBOARD] = ['azurerm_private_endpoint.a', 'azurerm_portal_dashboard.a'];
 const ID = endpointId('ui');
@@ -93,4 +93,35 @@ test('an adopted object that -replace has deleted is not imported again by a ret
     steps: 'delete create! create',
     counts: { import: 1, add: 1, destroy: 1 },
   });
+});
+
+const flagsIn = ({ notes }: { notes: { snippet?: string }[] }) =>
+  notes.flatMap(({ snippet }) => snippet ?? []);
+
+test('the next run is told of a broken leftover that this one could not replace', async (t) => {
+  const creates = [FAILED, EXISTS];
+  const step = () => creates.shift() ?? { error: PERMANENT };
+  const run = await deploy(ENDPOINT, [], { step });
+  t.is(run.steps, 'create! create! delete!');
+  t.deepEqual(flagsIn(run), [`--adopt '${ENDPOINT}=${ID}'`, `-replace='${ENDPOINT}'`]);
+});
+
+test('the next run is not told to replace an object that proved to be another one', async (t) => {
+  const config = { [ENDPOINT]: { value: '1', more: { name: 'other' } } };
+  const run = await deploy(ENDPOINT, [FAILED, EXISTS], { config });
+  t.is(run.failures[0].gaveUp, 'its id is not the one that this run wrote');
+  t.deepEqual(flagsIn(run), []);
+});
+
+test('a value that a healthy leftover has got is too late for another resource', async (t) => {
+  const block = (type: string) => `resource "${type}" "a" { value = ephemeral.random_password.p.result }\n`;
+  const needs = ['ephemeral.random_password.p'];
+  const creates = [VANISHED, EXISTS];
+  const { steps, summary } = await scripted({
+    config: { [DASHBOARD]: { value: '1', needs }, 't.a': { value: '1', needs: [...needs, DASHBOARD] } },
+    source: block('azurerm_portal_dashboard') + block('t'),
+    step: (address) => (address === DASHBOARD ? creates.shift() : 'ok'),
+  });
+  t.like(summary, { result: 'failed', failures: [{ address: 't.a', gaveUp: 'its value would differ' }] });
+  t.false(steps.includes('create t.a'));
 });

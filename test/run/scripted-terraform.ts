@@ -89,7 +89,8 @@ export class ScriptedTerraform {
     const edges = Object.entries(this.config).flatMap(([address, { needs = [] }]) =>
       needs.map((other) => [blockOf(address), blockOf(other)] as const),
     );
-    return new Dependencies(Object.keys({ ...this.config, ...this.state }).map(blockOf), edges);
+    const blocks = Object.keys({ ...this.config, ...this.state }).map(blockOf);
+    return new Dependencies([...new Set([...blocks, ...edges.flat()])], edges);
   }
 
   async pullState() {
@@ -155,7 +156,9 @@ export class ScriptedTerraform {
       ...planned,
       importing,
       before: planned.after,
-      action: replaces.includes(text) ? 'replace' : 'no-op',
+      ...(replaces.includes(text)
+        ? { action: 'replace', reason: 'replace_by_request' }
+        : { action: 'no-op' }),
     };
   }
 

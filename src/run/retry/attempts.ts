@@ -44,7 +44,7 @@ export function delayAfter(
   );
 }
 
-export function withAttempt(resource: Resource, attempt: Attempt): Resource {
+function withAttempt(resource: Resource, attempt: Attempt): Resource {
   return { ...withAcceptedCreate(resource, attempt), attempts: [...resource.attempts, attempt] };
 }
 
@@ -79,8 +79,10 @@ export function giveUp(state: RunState, reasons: GiveUp[]): RunState {
   return updateEach(state, reasons, (resource, { address, attempt, ...words }) => {
     const shown = attempt ?? resource.attempts.at(-1) ?? unaddressed;
     const more = { address: address || undefined, ...words };
+    // To give up with the "already exists" that told of a leftover is to leave that object alone.
+    const leftover = resource.leftover?.attempt === shown ? undefined : resource.leftover;
     return shown
-      ? givenUp(resource, shown, more)
+      ? givenUp({ ...resource, leftover }, shown, more)
       : failing(resource, [{ ...ownFailure(`${address} was not applied`, words.advice), ...more }]);
   });
 }

@@ -8,6 +8,7 @@ import { destroys, type Change } from '../../terraform/plan.js';
 import { expecting, isHeld, NO_ADDRESS, workAt } from './resource.js';
 import {
   addressesWhere,
+  at,
   failuresOf,
   NO_GRAPH,
   pendingChanges,
@@ -18,7 +19,10 @@ import {
 
 /** Takes changes from the latest plan as the work to do. */
 export function expect(state: RunState, changes: Change[]): RunState {
-  const requested = changes.filter(({ reason }) => reason === 'replace_by_request');
+  // A leftover is replaced only for as long as it counts as this run's own.
+  const requested = changes.filter(
+    ({ address, reason }) => reason === 'replace_by_request' && !at(state, address.text).leftover,
+  );
   return {
     ...updateEach(state, changes, expecting),
     pendingReplacements: new Set([...state.pendingReplacements, ...requested.map((it) => it.address.text)]),

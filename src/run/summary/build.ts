@@ -1,9 +1,9 @@
 // Builds the part of the summary that tells what was applied and what is left.
 import { withoutKeys } from '../../terraform/address.js';
 import { adoptFlag, replaceFlag } from '../../terraform/import-file.js';
-import { importsAndReplaces } from '../state/imports.js';
+import { leftoversOf, replacesOf } from '../state/imports.js';
 import { scheduleOf } from '../state/pending.js';
-import { at, failuresOf, type RunState } from '../state/run-state.js';
+import { failuresOf, type RunState } from '../state/run-state.js';
 import { sum, viewOf } from './counts.js';
 import type { Recorder } from './recorder.js';
 import type { Failure, Note, StageResult, Summary } from './types.js';
@@ -63,9 +63,8 @@ export function stageResults(
 /** What the next run must be told, because state does not remember it. */
 export function closingNotes(state: RunState): Note[] {
   const { placed } = scheduleOf(state);
-  const { imports, replaces } = importsAndReplaces(state);
-  const leftovers = imports.filter(({ address }) => at(state, address).leftover);
-  const replacements = replaces.filter(
+  const leftovers = leftoversOf(state);
+  const replacements = replacesOf(state, leftovers).filter(
     (it) => state.passes > 0 && (placed.has(it) || placed.has(withoutKeys(it))),
   );
   const notes = [
