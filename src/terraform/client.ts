@@ -91,8 +91,9 @@ export class Terraform {
     return this.#read(color ? ['show'] : ['show', '-no-color'], [file]);
   }
 
-  async stateSecrets(file?: string): Promise<unknown[]> {
-    return secretsOfState(await this.#showJson(file));
+  /** With a `signal` of its own, this also works after the run was interrupted. */
+  async stateSecrets(file?: string, signal?: AbortSignal): Promise<unknown[]> {
+    return secretsOfState(await this.#showJson(file, signal));
   }
 
   async graph(): Promise<Dependencies> {
@@ -108,12 +109,13 @@ export class Terraform {
     return reader.finish(await this.#run(args, { attach }, reader.read));
   }
 
-  async #showJson(file?: string): Promise<unknown> {
+  async #showJson(file?: string, signal?: AbortSignal): Promise<unknown> {
     let json = new LargeJson();
     await this.#read(
       ['show', '-json'],
       file === undefined ? [] : [file],
       () => (json = new LargeJson()).write,
+      signal,
     );
     return json.end();
   }
@@ -123,9 +125,10 @@ export class Terraform {
     command: string[],
     operands: string[] = [],
     newReader?: () => Command['onOutput'],
+    signal = this.signal,
   ): Promise<string> {
     const run = (flags: string[]) =>
-      this.#run([...command, ...flags, ...operands], { onOutput: newReader?.() });
+      this.#run([...command, ...flags, ...operands], { onOutput: newReader?.(), signal });
     const first = await run([]);
     if (first.code === 0) return first.stdout;
     // Most versions refuse variables here, so they are offered only after a failure. The last try rides out a blip.
@@ -134,7 +137,7 @@ export class Terraform {
       const { code, stdout } = await run(flags);
       if (code === 0) return stdout;
     }
-    this.signal.throwIfAborted();
+    signal.throwIfAborted();
     if (first.diskFull) throw noSpace();
     const { summary, detail } = exitDiagnostic(first);
     throw new UserError(summary, detail);
@@ -142,7 +145,11 @@ export class Terraform {
 
   #run(
     args: string[],
-    { attach = this.attach, onOutput }: Pick<Command, 'attach' | 'onOutput'>,
+    {
+      attach = this.attach,
+      onOutput,
+      signal = this.signal,
+    }: Pick<Command, 'attach' | 'onOutput'> & { signal?: AbortSignal },
     onLine?: (line: string) => void,
   ): Promise<Exit> {
     const { binary, cwd, chdir, env } = this.launch;
@@ -154,6 +161,6 @@ export class Terraform {
       attach,
       onOutput,
     };
-    return runProcess(command, this.scratch, this.signal, onLine);
+    return runProcess(command, this.scratch, signal, onLine);
   }
 }

@@ -129,12 +129,17 @@ test('a variable stays sensitive when its file cannot be parsed [extra]', async 
   t.notRegex(String(all), /hush/);
 });
 
-test('what a clean apply writes to stderr is printed only once its new secrets are known [extra]', async (t) => {
-  const { files, env } = filtered('apply -json', 'grep -h -A1 \'"id"\' terraform.tfstate >&2; cat');
-  const main = `resource "terraform_data" "a" {}
+for (const [apply, ending] of [
+  ['a clean apply', ''],
+  ['an interrupted apply', 'trap "" INT; kill -INT $PPID; sleep 1;'],
+] as const) {
+  test(`what ${apply} writes to stderr is printed only once its new secrets are known [extra]`, async (t) => {
+    const { files, env } = filtered('apply -json', `grep -h -A1 '"id"' terraform.tfstate >&2; ${ending} cat`);
+    const main = `resource "terraform_data" "a" {}
     resource "terraform_data" "b" { triggers_replace = sensitive(terraform_data.a.id) }`;
-  const p = await project(t, { env, files: { ...files, 'main.tf': main } });
-  const { exitCode, stderr, all } = await p.azstage(...APPLY);
-  t.is(exitCode, 0, all);
-  t.regex(String(stderr), /"id": "\(sensitive value\)"/);
-});
+    const p = await project(t, { env, files: { ...files, 'main.tf': main } });
+    const { exitCode, stderr, all } = await p.azstage(...APPLY);
+    t.is(exitCode, 0, all);
+    t.regex(String(stderr), /"id": "\(sensitive value\)"/);
+  });
+}

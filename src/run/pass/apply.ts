@@ -25,6 +25,9 @@ import { ApplyLog } from './apply-log.js';
 import { withAddresses } from './error-addresses.js';
 import { isWhole } from './record.js';
 
+/** Errors are printed after an interrupt too, so state is still read for its secrets, but not for long. */
+const READ_AFTER_INTERRUPT_MS = 15_000;
+
 export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan): Promise<Outcome> {
   const { recorder, relay, signal } = tools;
   const { changes, invocations } = ready.plan;
@@ -62,9 +65,12 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
     errors.length + unsent.length === 0 &&
     !(interrupted && changes.some((it) => writes(it) && log.remainder(it)));
   if (changes.length > 0) recorder.emit({ type: 'pass-end', number, ok: clean });
-  if (!clean || recorder.isHolding()) {
+  const isReal = (error: Diagnostic) => !interrupted || isStateTrouble(error) || !isInterruptNoise(error);
+  if (errors.some(isReal) || recorder.isHolding()) {
     const touched = changes.filter(({ address }) => log.isTouched(address.text));
-    await learnNewSecrets(tools, state.request, touched, state.hasRead || ready.plan.reads.length > 0);
+    const hasRead = state.hasRead || ready.plan.reads.length > 0;
+    const limit = interrupted ? AbortSignal.timeout(READ_AFTER_INTERRUPT_MS) : undefined;
+    await learnNewSecrets(tools, state.request, touched, hasRead, limit);
   }
   recorder.release();
   if (interrupted && !clean) warnOfOrphans(tools, log);
@@ -72,7 +78,6 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
   const isLast = interrupted || ready.kind === 'outputs' || (clean && isWhole(state.request, ready));
   if (began && !isLast) tools.stateWatch.remember();
 
-  const isReal = (error: Diagnostic) => !interrupted || isStateTrouble(error) || !isInterruptNoise(error);
   const failed = classifyErrors(tools, state, errors.filter(isReal), {
     steps: log.steps,
     stepAt: (address) => failedStep(log, address),

@@ -129,11 +129,12 @@ export async function learnNewSecrets(
   request: Request,
   applied: Change[],
   hasRead: boolean,
+  signal?: AbortSignal,
 ): Promise<void> {
   if (!hasRead && !applied.some(makesSecret)) return;
   const file = flagValue(request, 'state-out') ?? flagValue(request, 'state');
   // With the state out of reach there is nothing more to learn, and errors must still be told.
-  recorder.secrets.add(await project.terraform.stateSecrets(file).catch(() => []));
+  recorder.secrets.add(await project.terraform.stateSecrets(file, signal).catch(() => []));
 }
 
 export async function apply(
