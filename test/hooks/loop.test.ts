@@ -96,3 +96,11 @@ test('no hook runs in a plan, in a destroy or after a no', async (t) => {
   t.is(destroy.told, 't.a');
   t.is(destroy.summary.plan?.onSuccess, undefined);
 });
+
+test("hooks and gates stay in the run's workspace when another is selected", async (t) => {
+  const inDefault = ['sh', '-c', 'test "$TF_WORKSPACE" = default'];
+  const select = ['sh', '-c', 'mkdir .terraform && echo prod > .terraform/environment'];
+  const more = { before: [select], wait_for: { command: inDefault, timeout: '1s' }, after: [inDefault] };
+  const { summary } = await story({ config: { 't.a': block() }, manifest: { stages: [stage('a', more)] } });
+  t.deepEqual(summary.failures, []);
+});

@@ -43,7 +43,12 @@ async function waitAt(tools: Tools, state: RunState, stage: string, gate: Gate):
   const probe = (ms: number) =>
     gate.kind === 'http'
       ? probeHttp(words.join(''), ms, signal, request.env)
-      : probeCommand(words, { cwd: project.workdir.dir, env: request.env }, ms, signal);
+      : probeCommand(
+          words,
+          { cwd: project.workdir.dir, env: { ...request.env, ...project.binding.env() } },
+          ms,
+          signal,
+        );
   const label = gateText(gate);
   const tell = (phase: 'start' | 'probe' | 'open' | 'failed', detail: string) =>
     recorder.emit({ type: 'gate', phase, stage, gate: label, detail });

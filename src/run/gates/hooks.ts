@@ -30,7 +30,7 @@ export async function tryHooks(
         { kind, stage },
         {
           cwd: project.workdir.dir,
-          env: { ...state.request.env, AZSTAGE_REPORT_FILE: report },
+          env: { ...state.request.env, ...project.binding.env(), AZSTAGE_REPORT_FILE: report },
           signal,
           fill: (template) => fillTemplate(tools, state, template),
           mask: (text) => recorder.secrets.mask(text),
