@@ -1,5 +1,5 @@
 // What the relay is told about an apply, and the -parallelism that Terraform gets for it.
-import { Lanes } from '../schedule/lanes/lanes.js';
+import { laneReasons, Lanes } from '../schedule/lanes/lanes.js';
 import { deleteOrder } from '../schedule/stages/reverse.js';
 import type { Work } from '../schedule/work.js';
 import { writes, type Change } from '../terraform/plan.js';
@@ -27,7 +27,7 @@ export function jobFor(
   how: { limit?: number; mayPlanAgain: boolean },
 ): Relayed {
   const lanes = new Lanes(work);
-  const reasons = [...new Set(lanes.unrelayed(changes).map(({ reason }) => reason))];
+  const reasons = laneReasons(lanes.unrelayed(changes));
   const shown = reasons.length > 0 ? 1 : how.limit;
   const writing = changes.filter(writes);
   const relayed = writing.filter(work.relayed);

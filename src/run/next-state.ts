@@ -6,8 +6,8 @@ import { withMoves } from './pass/moves.js';
 import { recordApply } from './pass/record.js';
 import { giveUp, recordRetriesInPlace } from './retry/attempts.js';
 import { recordFailedPlan } from './retry/failures.js';
-import { failing, isDone, NO_ADDRESS, workAt, type Resource } from './state/resource.js';
-import { updateEach, type RunState } from './state/run-state.js';
+import { failing, isDone, NO_ADDRESS, workAt } from './state/resource.js';
+import { updateAll, updateEach, type RunState } from './state/run-state.js';
 
 export function nextState(before: RunState, outcome: Outcome, moment: Moment): RunState {
   const { retriedInPlace = [], changedByOthers = [] } = outcome;
@@ -54,12 +54,4 @@ export function nextState(before: RunState, outcome: Outcome, moment: Moment): R
       return { ...failed, ended: 'stopped' };
     }
   }
-}
-
-function updateAll(state: RunState, addresses: readonly string[], change: (it: Resource) => Resource) {
-  return updateEach(
-    state,
-    addresses.map((address) => ({ address })),
-    change,
-  );
 }

@@ -107,7 +107,3 @@ function passesOf(
     return targets.fit(some).map((part, j) => pass(part, j === 0 ? reasons : tooLong, false));
   });
 }
-
-export function laneReasons(conflicts: Conflict[]): string[] {
-  return [...new Set(conflicts.map(({ reason }) => reason))];
-}

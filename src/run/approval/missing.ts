@@ -5,7 +5,7 @@ import { giveUp } from '../retry/attempts.js';
 import { unsentSecrets } from '../retry/unsent.js';
 import { stageOf } from '../state/pending.js';
 import { withWork, workAt } from '../state/resource.js';
-import { at, updateEach, withNote, type RunState } from '../state/run-state.js';
+import { at, updateAll, updateEach, withNote, type RunState } from '../state/run-state.js';
 import { countsOf, withApplied } from '../summary/counts.js';
 import { needsNewPlan } from './decide.js';
 import { withdrawn } from './difference.js';
@@ -41,7 +41,7 @@ export function dropMissing(before: RunState, wanted: Change[], actual: Plan): R
 function confirmUpdate(before: RunState, address: string, now?: Change): RunState {
   const { failedUpdate } = at(before, address);
   if (!failedUpdate) return before;
-  const state = updateEach(before, [{ address }], (it) => ({ ...it, failedUpdate: undefined }));
+  const state = updateAll(before, [address], (it) => ({ ...it, failedUpdate: undefined }));
   const { change, attempt } = failedUpdate;
   const unsent = now?.action === 'update' ? unsentSecrets(change, now) : [];
   const isPlanned = now && now.action !== 'no-op';

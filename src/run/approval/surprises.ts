@@ -1,4 +1,4 @@
-import { pendingChanges, updateEach, type RunState } from '../state/run-state.js';
+import { pendingChanges, updateAll, type RunState } from '../state/run-state.js';
 import { failing, NO_ADDRESS } from '../state/resource.js';
 import { ownFailure } from '../summary/failure.js';
 
@@ -14,5 +14,5 @@ export function countSurprise(state: RunState): RunState {
     'The run is making no progress',
     `Each plan brings new changes, or another run keeps changing the state. Still to do: ${left.join(', ')}.`,
   );
-  return updateEach(counted, [{ address: NO_ADDRESS }], (it) => failing(it, [failure]));
+  return updateAll(counted, [NO_ADDRESS], (it) => failing(it, [failure]));
 }

@@ -14,6 +14,7 @@ import {
   addressesWhere,
   openGates,
   pendingChanges,
+  updateAll,
   updateEach,
   withDrift,
   type RunState,
@@ -72,8 +73,8 @@ function isSurpriseAfter(state: RunState): (change: Change) => boolean {
 
 /** What failed in earlier plans has now been read, and starts afresh. */
 function withoutFailedReads(state: RunState): RunState {
-  const tried = addressesWhere(state, ({ attempts }) => attempts.length > 0).map((address) => ({ address }));
-  return updateEach(state, tried, (it) => ({
+  const tried = addressesWhere(state, ({ attempts }) => attempts.length > 0);
+  return updateAll(state, tried, (it) => ({
     ...it,
     attempts: it.attempts.filter(({ step }) => step !== 'read'),
   }));

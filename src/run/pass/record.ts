@@ -15,6 +15,7 @@ import { changeAt, isDone, NO_ADDRESS, withWork, type Resource } from '../state/
 import {
   at,
   pendingChanges,
+  updateAll,
   updateEach,
   withNote,
   type ReadyPlan,
@@ -70,10 +71,7 @@ export function recordApply(before: RunState, applied: Applied, moment: Moment):
 function afterCleanApply(before: RunState, after: RunState, { ready }: Applied): RunState {
   const drifted = new Map(after.drifted);
   for (const { text } of ready.plan.drifted) drifted.delete(text);
-  const state = updateEach({ ...after, drifted }, [{ address: NO_ADDRESS }], (it) => ({
-    ...it,
-    attempts: [],
-  }));
+  const state = updateAll({ ...after, drifted }, [NO_ADDRESS], (it) => ({ ...it, attempts: [] }));
   if (ready.kind === 'moves') return recordMoves(state);
   if (ready.kind !== 'targeted' && pendingChanges(state).length === 0) return { ...state, ended: 'complete' };
   return countLeftOut(before, state, ready.plan.changes);

@@ -6,7 +6,7 @@ import { withoutKeys } from '../../terraform/address.js';
 import type { Plan } from '../../terraform/plan.js';
 import type { GiveUp } from '../action.js';
 import { changeAt, type Attempt } from '../state/resource.js';
-import { at, updateEach, withNote, type RunState } from '../state/run-state.js';
+import { at, updateAll, updateEach, withNote, type RunState } from '../state/run-state.js';
 import { giveUp } from './attempts.js';
 
 const NOTES = {
@@ -44,7 +44,7 @@ export function recordExisting(state: RunState, attempts: Attempt[], runOnCreate
 
 /** An import found nothing, so the create is tried again. A healthy object may only be slow to show, and stays ours. */
 export function withoutLeftover(state: RunState, address: string): RunState {
-  return updateEach(state, [{ address }], (it) => ({
+  return updateAll(state, [address], (it) => ({
     ...it,
     leftover: undefined,
     acceptedCreate: it.leftover?.recovery === 'keep' ? it.acceptedCreate : undefined,

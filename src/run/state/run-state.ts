@@ -190,6 +190,18 @@ export function updateEach<T extends { address: string | Address }>(
   return { ...state, resources };
 }
 
+export function updateAll(
+  state: RunState,
+  addresses: readonly string[],
+  change: (it: Resource) => Resource,
+): RunState {
+  return updateEach(
+    state,
+    addresses.map((address) => ({ address })),
+    change,
+  );
+}
+
 export function withNote(state: RunState, level: Note['level'], text: string, snippet?: string): RunState {
   const note = snippet === undefined ? { level, text } : { level, text, snippet };
   const isKnown = state.notes.some((other) => isDeepStrictEqual(other, note));

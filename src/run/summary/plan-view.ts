@@ -1,9 +1,9 @@
 import { hookedOwners } from '../../hooks/due.js';
 import { endingHookTexts, stageHookTexts } from '../../hooks/view.js';
 import type { Gate } from '../../manifest/types.js';
-import { Lanes } from '../../schedule/lanes/lanes.js';
+import { laneReasons, Lanes } from '../../schedule/lanes/lanes.js';
 import type { Placed } from '../../schedule/stages/place.js';
-import { laneReasons, type Pass, type Step } from '../../schedule/schedule.js';
+import type { Pass, Step } from '../../schedule/schedule.js';
 import { deleteOrder } from '../../schedule/stages/reverse.js';
 import { blockOf, groupBy } from '../../schedule/work.js';
 import { countsOf, sum, viewOf } from './counts.js';

@@ -96,3 +96,7 @@ function inOrder(changes: Change[], graph: Dependencies, busy: Set<string>): boo
   chain.sort((a, b) => a.above.size - b.above.size);
   return chain.every(({ block }, i) => chain[i + 1]?.above.has(block) ?? true);
 }
+
+export function laneReasons(conflicts: Conflict[]): string[] {
+  return [...new Set(conflicts.map(({ reason }) => reason))];
+}

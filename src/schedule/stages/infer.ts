@@ -7,7 +7,7 @@ const GENERIC_TYPE = /^(terraform_data|null_resource|azapi_\w+|time_\w+|random_\
 const GENERIC_NAME = /^(this|main|default|example)$/;
 
 /** `azurerm_databricks_workspace.this` is the `databricks-workspace`; a `terraform_data` goes by its own name. */
-export function nameFor({ type, name, block }: Address, taken: ReadonlySet<string>): string {
+function nameFor({ type, name, block }: Address, taken: ReadonlySet<string>): string {
   const module = /.*module\.([^.]+)\./.exec(block)?.[1];
   const own = GENERIC_NAME.test(name) ? (module ?? name) : name;
   return unused(GENERIC_TYPE.test(type) ? own : type.replace(/^[^_]+_/, ''), taken);
