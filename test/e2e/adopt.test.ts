@@ -105,7 +105,8 @@ test('an --adopt that cannot take effect stops the run before any change [extra]
   t.regex(await refusal('--adopt=azurerm_databricks_workspace.this=lake'), /parsing the Workspace ID/);
   t.regex(
     await refusal('--adopt=terraform_data.some[0]=x', '-target=terraform_data.other'),
-    /--adopt.*-target/,
+    // Terraform 1.5 refuses this itself.
+    /--adopt.*-target|Cannot import to non-existent/,
   );
   t.deepEqual([journal(p), p.azure.writes(), tfFiles(p)], [[], [], ['main.tf']]);
 });

@@ -128,8 +128,9 @@ test('an import block whose id is partly masked says so', async (t) => {
   });
   p.azure.seed(endpointId('ui'));
   t.like(await p.azstage(...APPLY), { exitCode: 1 });
-  const [{ snippet, advice }] = p.report().failures;
+  const [{ snippet, adopt, advice }] = p.report().failures;
   t.regex(snippet, /"\/subscriptions\/\(sensitive value\)\//);
+  t.regex(adopt, /^--adopt '.*=\/subscriptions\/\(sensitive value\)\/.*'$/);
   t.regex(advice, /put its variable in place of the mask/);
 });
 
