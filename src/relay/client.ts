@@ -6,10 +6,12 @@ import type { Workdir } from '../terraform/workdir.js';
 import { neededTypes } from './needed-types.js';
 import { names } from './packages/find.js';
 import { startRelay, stopRelay, type RelayProcess } from './start.js';
-import type { FailedCall, FromRelay, Job, Listener, ToRelay } from './types.js';
+import type { CommandStart, FailedCall, FromRelay, Job, Listener, ToRelay } from './types.js';
 
 export interface RelayOptions {
   enabled?: boolean;
+  /** False in a run that only plans. */
+  applies?: boolean;
   /** Its process, if that was started ahead of the run. */
   started?: RelayProcess;
   /** How long calls in flight may go on after an interrupt. */
@@ -67,7 +69,7 @@ export class Relay {
       const start = {
         stdout,
         stderr,
-        configures: listener !== undefined,
+        needs: processesNeeded(args, this.options.applies),
         job,
         types: neededTypes(args, this.options.workdir),
       };
@@ -129,4 +131,11 @@ export class Relay {
     const due = (outcome: void | false) => this.#tell({ type: 'due', question, repeat: outcome !== false });
     void decision?.backoff?.then(due, () => due(false));
   }
+}
+
+/** azurerm takes a quarter of a second to start. None is started on a guess: most runs have nothing to apply. */
+function processesNeeded(args: string[], applies = true): CommandStart['needs'] {
+  const command = args.find((arg) => !arg.startsWith('-'));
+  if (command === 'plan') return applies && args.some((arg) => arg.startsWith('-target=')) ? 2 : 1;
+  return command === 'apply' || (command === 'show' && applies) ? 1 : 0;
 }

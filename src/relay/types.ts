@@ -85,8 +85,8 @@ export type ProviderSource = { source: string } & (
 export interface CommandStart {
   stdout: string;
   stderr: string;
-  /** Whether it will configure a provider, and so needs a process. `show` and `graph` only read schemas. */
-  configures: boolean;
+  /** How many of each provider's processes are sure to be configured soon: by this command, and by the next. */
+  needs: 0 | 1 | 2;
   job?: Job;
   /** If given, it needs the schemas of no resource types but these. */
   types?: string[];

@@ -41,7 +41,15 @@ export async function run(
   try {
     scratch = new Scratch();
     const { relay: enabled, relayProcess: started, drainMs, env } = request;
-    relay = new Relay({ enabled, started, drainMs, env, workdir: new Workdir(request), signal });
+    relay = new Relay({
+      enabled,
+      started,
+      applies: request.command === 'apply',
+      drainMs,
+      env,
+      workdir: new Workdir(request),
+      signal,
+    });
     const project = (reached.project = await openProject(request, scratch, signal, startTerraform));
     project.terraform.attach = relay.attach();
     const { state, tools } = await runLoop({ project, relay, host, clock, signal, recorder }, request);

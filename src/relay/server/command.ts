@@ -23,11 +23,17 @@ export class Command {
 
   /** Gives the entries for TF_REATTACH_PROVIDERS. */
   async listen(providers: Provider[], folder: string): Promise<Record<string, Reattach>> {
-    const { stderr, configures, types } = this.start;
+    const { stderr, needs, types } = this.start;
     const entries: Record<string, Reattach> = {};
     for (const [i, provider] of providers.entries()) {
       const path = join(folder, `${this.id}-${i}`);
-      const served = { provider, stderr, calls: this.calls, types: types && new Set(types) };
+      const served = {
+        provider,
+        stderr,
+        calls: this.calls,
+        types: types && new Set(types),
+        startsNext: needs > 1,
+      };
       const server = createServer(SESSION_OPTIONS).on('session', (session: ServerHttp2Session) => {
         this.engine.tell({ type: 'used', source: provider.source });
         this.#connections.push(new Connection(session, served));
@@ -45,7 +51,7 @@ export class Command {
       };
     }
     // Both get ready while Terraform starts and reads the configuration.
-    if (configures) {
+    if (needs > 0) {
       setImmediate(() => {
         for (const provider of providers) Object.assign(provider, { stderr }).spare().catch(ignore);
         this.calls().catch(ignore);

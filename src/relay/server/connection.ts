@@ -18,6 +18,8 @@ const STREAMS = /^(InvokeAction|ListResource|ReadStateBytes)$/;
 export interface Served {
   provider: Provider;
   stderr: string;
+  /** Whether the next command's process is started as soon as this one has taken its own. */
+  startsNext: boolean;
   /** The resource types that the next call for schemas needs, if not all. */
   types?: ReadonlySet<string>;
   calls(): Promise<Calls>;
@@ -45,8 +47,9 @@ export class Connection implements Channel {
   }
 
   async send(request: Request, origin: ServerHttp2Stream, live = false): Promise<Answer> {
-    this.#plugin ??= this.provider.take();
-    const plugin = await this.#plugin;
+    const isFirst = !this.#plugin;
+    const plugin = await (this.#plugin ??= this.provider.take());
+    if (isFirst && this.served.startsNext) this.provider.spare().catch(ignore);
     if (plugin.log) plugin.log.file = this.served.stderr;
     return plugin.call(request, origin, live);
   }
