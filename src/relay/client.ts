@@ -3,7 +3,7 @@ import { INTERRUPTS } from '../terraform/pass-through.js';
 import type { Change } from '../terraform/plan.js';
 import type { Attach } from '../terraform/process.js';
 import type { Workdir } from '../terraform/workdir.js';
-import { neededTypes } from './needed-types.js';
+import { isTargeted, NeededTypes } from './needed-types.js';
 import { names } from './packages/find.js';
 import { startRelay, stopRelay, type RelayProcess } from './start.js';
 import type { CommandStart, FailedCall, FromRelay, Job, Listener, ToRelay } from './types.js';
@@ -34,10 +34,12 @@ export class Relay {
   #process?: RelayProcess;
   #count = 0;
   readonly #running = new Map<number, Running>();
+  readonly #types: NeededTypes;
   readonly #used = new Set<string>();
 
   constructor(private readonly options: RelayOptions) {
     const { enabled = true, started, drainMs = 0, env, workdir, signal } = options;
+    this.#types = new NeededTypes(workdir);
     this.#process = enabled ? (started ?? startRelay(workdir, env)) : undefined;
     if (!this.#process) return;
     this.#process.child.on('message', (message: FromRelay) => this.#hear(message));
@@ -71,7 +73,7 @@ export class Relay {
         stderr,
         needs: processesNeeded(args, this.options.applies),
         job,
-        types: neededTypes(args, this.options.workdir),
+        types: this.#types.of(args),
       };
       return {
         env: await ask({ type: 'begin', command, ...start }),
@@ -136,6 +138,6 @@ export class Relay {
 /** azurerm takes a quarter of a second to start. None is started on a guess: most runs have nothing to apply. */
 function processesNeeded(args: string[], applies = true): CommandStart['needs'] {
   const command = args.find((arg) => !arg.startsWith('-'));
-  if (command === 'plan') return applies && args.some((arg) => arg.startsWith('-target=')) ? 2 : 1;
+  if (command === 'plan') return applies && isTargeted(args) ? 2 : 1;
   return command === 'apply' || (command === 'show' && applies) ? 1 : 0;
 }

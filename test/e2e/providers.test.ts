@@ -2,13 +2,14 @@
 import { rmSync } from 'node:fs';
 import { findProviders } from '../../src/relay/packages/find.js';
 import { Workdir } from '../../src/terraform/workdir.js';
-import { scripted, succeeds } from '../fixtures/relay.js';
+import { manifest, scripted, succeeds } from '../fixtures/relay.js';
 import { APPLY, unwrapped } from '../fixtures/steps.js';
 import { familyOf, isRunning, until } from '../support/processes.js';
 import * as hcl from '../support/hcl.js';
 import { project, realBin } from '../support/project.js';
 import { requireScriptable, thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
+import { toolPath } from '../support/toolchain.js';
 
 test('a locked version that the configuration no longer allows is refused [core]', async (t) => {
   const p = await scripted(t, thing('a'));
@@ -32,6 +33,34 @@ test('a resource type that only state still has is shown and deleted [core]', as
   );
   await succeeds(t, p.azstage('apply', 'plan'));
   t.deepEqual(p.azure.states(), { lake: 'Succeeded' });
+});
+
+test('a type that another run adds to state between two stages is neither lost nor deleted unseen [extra]', async (t) => {
+  const other = `cd other && '${toolPath()}' apply -auto-approve -state=../terraform.tfstate -target=azurerm_private_endpoint.ui`;
+  const stages = [
+    { name: 'one', targets: ['azurerm_databricks_workspace.this'] },
+    {
+      name: 'two',
+      targets: ['azurerm_databricks_workspace.two'],
+      wait_for: [{ command: ['sh', '-c', other] }],
+    },
+    { name: 'three', targets: ['terraform_data.last'] },
+  ];
+  const shared = hcl.providers() + hcl.workspace();
+  const files = {
+    'main.tf': `${shared}${hcl.workspace('two', { name: 'two' })}resource "terraform_data" "last" {}`,
+    'other/main.tf': shared + hcl.endpoint('ui'),
+    ...manifest({ stages }),
+  };
+  const p = await project(t, { files });
+  await p.init('other');
+  await succeeds(t, p.azstage('plan', '-out=plan'));
+  const { exitCode, all } = await p.azstage('apply', '-no-color', 'plan');
+  t.is(exitCode, 1, all);
+  t.notRegex(all, /schema/);
+  t.regex(all, /azurerm_private_endpoint\.ui/);
+  t.deepEqual(p.azure.states(), { lake: 'Succeeded', two: 'Succeeded', ui: 'Succeeded' });
+  t.true(p.state().addresses.includes('azurerm_private_endpoint.ui'));
 });
 
 test('an azstage that a provisioner starts has a relay and an environment of its own [extra]', async (t) => {
