@@ -142,3 +142,12 @@ test('the plan of a finished pass does not stay on disk', async (t) => {
   });
   t.deepEqual(files, [2, 2, 2, 2, 1]);
 });
+
+test('the secret of a tainted object is masked in the error that left it so', async (t) => {
+  const { events } = await scripted({
+    config: { 't.a': { value: '1', secret: 'made-just-now' } },
+    step: () => ({ error: `${PERMANENT} The key made-just-now is too short.`, taints: true }),
+  });
+  t.regex(JSON.stringify(events), /The key \(sensitive value\) is too short/);
+  t.false(JSON.stringify(events).includes('made-just-now'));
+});

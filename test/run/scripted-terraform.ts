@@ -13,6 +13,7 @@ import { Dependencies, reach } from '../../src/terraform/graph.js';
 import { EMPTY_PLAN, type Change } from '../../src/terraform/plan.js';
 import type { Scratch } from '../../src/terraform/scratch.js';
 import type { Message } from '../../src/terraform/stream.js';
+import { UNKNOWN } from '../../src/terraform/values.js';
 import { change } from '../schedule/build.js';
 
 export const REQUEST: Request = {
@@ -29,6 +30,8 @@ export interface Block {
   needs?: string[];
   /** Other planned arguments. */
   more?: object;
+  /** A sensitive value that is known only after apply. */
+  secret?: string;
 }
 
 /** What a step comes to. `skip` leaves it out without a word, as a targeted apply can. */
@@ -81,7 +84,7 @@ export class ScriptedTerraform {
 
   version = async () => ({ name: 'Terraform', version: '1.15.5' });
   showDiff = async () => '';
-  stateSecrets = async () => [];
+  stateSecrets = async () => Object.keys(this.state).map((address) => this.config[address]?.secret);
   showPlan = async (file: string) => ({ ...EMPTY_PLAN, changes: this.#plans.get(file)?.changes });
 
   async graph() {
@@ -107,7 +110,10 @@ export class ScriptedTerraform {
       const [wanted, actual] = [mode === 'destroy' ? undefined : this.config[address], this.state[address]];
       const values = {
         before: actual ? { value: actual.value } : null,
-        after: wanted ? { value: wanted.value, ...wanted.more } : null,
+        after: wanted
+          ? { value: wanted.value, ...wanted.more, ...(wanted.secret && { secret: UNKNOWN }) }
+          : null,
+        afterSensitive: { secret: true },
       };
       if (!wanted || !actual)
         return wanted || actual ? [change(address, wanted ? 'create' : 'delete', values)] : [];

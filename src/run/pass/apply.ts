@@ -67,7 +67,8 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
   if (changes.length > 0) recorder.emit({ type: 'pass-end', number, ok: clean });
   const isReal = (error: Diagnostic) => !interrupted || isStateTrouble(error) || !isInterruptNoise(error);
   if (errors.some(isReal) || recorder.isHolding()) {
-    const touched = changes.filter(({ address }) => log.isTouched(address.text));
+    // A create that failed can be in state too, as a tainted object.
+    const touched = log.steps.map(({ change }) => change);
     const hasRead = state.hasRead || ready.plan.reads.length > 0;
     const limit = interrupted ? AbortSignal.timeout(READ_AFTER_INTERRUPT_MS) : undefined;
     await learnNewSecrets(tools, state.request, touched, hasRead, limit);
