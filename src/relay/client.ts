@@ -33,6 +33,7 @@ interface Running {
 export class Relay {
   #process?: RelayProcess;
   #count = 0;
+  #inTargetedPass = false;
   readonly #running = new Map<number, Running>();
   readonly #types: NeededTypes;
   readonly #used = new Set<string>();
@@ -71,7 +72,7 @@ export class Relay {
       const start = {
         stdout,
         stderr,
-        needs: processesNeeded(args, this.options.applies),
+        needs: this.#processesNeeded(args),
         job,
         types: this.#types.of(args),
       };
@@ -103,6 +104,16 @@ export class Relay {
     for (const name of this.options.drainMs ? INTERRUPTS : []) process.on(name, this.#interruptAgain);
   };
 
+  /** azurerm takes a quarter of a second to start. None is started on a guess: most runs have nothing to apply. */
+  #processesNeeded(args: string[]): CommandStart['needs'] {
+    const { applies = true } = this.options;
+    const command = args.find((arg) => !arg.startsWith('-'));
+    // A targeted plan is followed by its apply, and that by another plan.
+    if (command === 'plan') this.#inTargetedPass = applies && isTargeted(args);
+    if (command === 'plan' || command === 'apply') return this.#inTargetedPass ? 2 : 1;
+    return command === 'show' && applies ? 1 : 0;
+  }
+
   #tell(message: ToRelay): void {
     this.#process?.child.send?.(message, () => undefined);
   }
@@ -133,11 +144,4 @@ export class Relay {
     const due = (outcome: void | false) => this.#tell({ type: 'due', question, repeat: outcome !== false });
     void decision?.backoff?.then(due, () => due(false));
   }
-}
-
-/** azurerm takes a quarter of a second to start. None is started on a guess: most runs have nothing to apply. */
-function processesNeeded(args: string[], applies = true): CommandStart['needs'] {
-  const command = args.find((arg) => !arg.startsWith('-'));
-  if (command === 'plan') return applies && isTargeted(args) ? 2 : 1;
-  return command === 'apply' || (command === 'show' && applies) ? 1 : 0;
 }
