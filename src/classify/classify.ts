@@ -20,13 +20,13 @@ export function classify(raw: RawError, context: Context = {}): Verdict {
   const decision =
     (rule?.final ? undefined : byManifest(texts, context.userRules)) ?? decide(rule, error, cause, context);
 
-  const { address, code, status } = error;
+  const { address, code, status, fromProvisioner } = error;
   const waitMs = waitIn(error.flat);
-  const existingId =
-    decision.class === 'exists' && !error.fromProvisioner ? existingIdIn(error.flat) : undefined;
+  const existingId = decision.class === 'exists' && !fromProvisioner ? existingIdIn(error.flat) : undefined;
   return {
     ...decision,
     cause,
+    fromProvisioner,
     ids: supportIdsIn(error.flat),
     providerRetried: SDK_RESPONSE.test(error.prose) || GAVE_UP.test(error.prose),
     ...fateOfWrite(error, context.action),

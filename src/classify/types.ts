@@ -80,6 +80,10 @@ export interface Verdict {
   writeSucceeded: boolean;
   /** The provider stopped waiting at the resource's `timeouts`, so Azure may still finish the write. */
   timedOut: boolean;
+  /** The provider was still checking whether the object exists, so it has written nothing. */
+  inExistenceCheck: boolean;
+  /** The error is a provisioner's, so the resource itself has been written. */
+  fromProvisioner: boolean;
   /** Only the connection failed; Azure did not report a failure. */
   connectionLost: boolean;
   /** For `exists`: the id that the provider wants imported. */

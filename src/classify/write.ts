@@ -20,10 +20,11 @@ export const OUT_OF_TIME = /context deadline exceeded(?! \(Client\.Timeout)|time
 /** The answer to a read can quote the failure of the write before it. */
 const QUOTES_FAILURE = /\bFailed\b|Internal Server Error/;
 
+const EXISTENCE_CHECK = /checking for (?:the )?presence of/i;
 const FINISHED = /^unexpected status 20[01]\b/;
 const UNFINISHED = /"(?:provisioningState|status)": ?"(?!Succeeded")/i;
 
-type Fate = Pick<Verdict, 'writeAccepted' | 'writeSucceeded' | 'timedOut'>;
+type Fate = Pick<Verdict, 'writeAccepted' | 'writeSucceeded' | 'timedOut' | 'inExistenceCheck'>;
 
 /** What the error proves about the write. These let azstage import or delete a leftover, so any doubt gives false. */
 export function fateOfWrite(error: ParsedError, action: Context['action'] = 'create'): Fate {
@@ -36,5 +37,6 @@ export function fateOfWrite(error: ParsedError, action: Context['action'] = 'cre
     writeAccepted: wrote && (readBack || (phase !== 'reading' && phase !== 'other')),
     writeSucceeded: wrote && (vanished || answered || (readBack && !QUOTES_FAILURE.test(prose))),
     timedOut: wrote && phase === 'polling' && OUT_OF_TIME.test(prose),
+    inExistenceCheck: EXISTENCE_CHECK.test(error.flat),
   };
 }

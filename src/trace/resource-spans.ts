@@ -56,7 +56,7 @@ export class ResourceSpans {
 
   retried(now: number, retry: Retry): void {
     this.#resume(now);
-    this.#blame(retry);
+    this.#markFailed(retry);
     if (retry.inPlace) this.backOff(now, retry.delayMs);
     else this.#next(now);
     this.#attempt++;
@@ -67,14 +67,14 @@ export class ResourceSpans {
   }
 
   finish(now: number, failure?: Failure): void {
-    if (failure) this.#blame(failure);
+    if (failure) this.#markFailed(failure);
     const error = failure?.cause ?? (this.done ? undefined : 'did not finish');
     this.#next(now);
     const facts = { action: this.#action, attempts: this.#attempt, ...(failure && errorFacts(failure)) };
     this.spans.end(this.#span, this.#lastAt, error, facts);
   }
 
-  #blame(error: Retry | Failure): void {
+  #markFailed(error: Retry | Failure): void {
     if (this.#step?.kind !== 'attempt') return;
     Object.assign(this.#step, { error: error.cause, facts: errorFacts(error) });
   }

@@ -9,19 +9,19 @@ const TENSES: [keyof Counts, planned: string, done: string][] = [
   ['forget', 'to forget', 'forgotten'],
 ];
 
-function tally(counts: Counts, tense: 'planned' | 'done', always: (keyof Counts)[] = []): string {
+function inWords(counts: Counts, tense: 'planned' | 'done', always: (keyof Counts)[] = []): string {
   return TENSES.filter(([key]) => counts[key] > 0 || always.includes(key))
     .map(([key, planned, done]) => `${counts[key]} ${tense === 'done' ? done : planned}`)
     .join(', ');
 }
 
 // These two leave out the zeros, so that no tool takes them for Terraform's total.
-export const planned = (counts: Counts): string => tally(counts, 'planned');
-export const applied = (counts: Counts): string => tally(counts, 'done');
+export const planned = (counts: Counts): string => inWords(counts, 'planned');
+export const applied = (counts: Counts): string => inWords(counts, 'done');
 
 /** Terraform does not count what it forgets. */
 const total = (counts: Counts, tense: 'planned' | 'done') =>
-  tally({ ...counts, forget: 0 }, tense, ['add', 'change', 'destroy']);
+  inWords({ ...counts, forget: 0 }, tense, ['add', 'change', 'destroy']);
 
 const actions = (count: number | undefined, words: string) => (count ? ` Actions: ${count} ${words}.` : '');
 

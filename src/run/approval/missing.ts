@@ -1,12 +1,14 @@
 // What it means when a later plan no longer shows a pending change.
 import { REST } from '../../schedule/work.js';
 import { writes, type Change, type Plan } from '../../terraform/plan.js';
+import type { GiveUp } from '../action.js';
 import { giveUp } from '../retry/attempts.js';
 import { unsentSecrets } from '../retry/unsent.js';
 import { stageOf } from '../state/pending.js';
 import { withWork, workAt } from '../state/resource.js';
-import { at, updateAll, updateEach, withNote, type RunState } from '../state/run-state.js';
+import { at, updateEach, withNote, withNotes, type RunState } from '../state/run-state.js';
 import { countsOf, withApplied } from '../summary/counts.js';
+import type { Note } from '../summary/types.js';
 import { needsNewPlan } from './decide.js';
 import { withdrawn } from './difference.js';
 
@@ -24,11 +26,7 @@ export function dropMissing(before: RunState, wanted: Change[], actual: Plan): R
   const warning = 'The plan now does less than the one shown:';
   const warned = lost.length > 0 ? withNote(before, 'warning', warning, lost.join('\n')) : before;
 
-  const checked = wanted.reduce(
-    (state, { address: { text } }) => confirmUpdate(state, text, planned.get(text)),
-    warned,
-  );
-  return updateEach(checked, missing, (resource, change) => {
+  return updateEach(confirmUpdates(warned, wanted, planned), missing, (resource, change) => {
     // A delete, an import or a move that a failed apply had, and that is no longer planned, has happened.
     const happened = wasTried(change) && (!writes(change) || change.action === 'delete');
     if (!happened) return withWork(resource, { kind: 'unchanged' });
@@ -38,21 +36,28 @@ export function dropMissing(before: RunState, wanted: Change[], actual: Plan): R
 }
 
 /** A failed update still writes its values to state, so what a refresh does not read back looks applied. */
-function confirmUpdate(before: RunState, address: string, now?: Change): RunState {
-  const { failedUpdate } = at(before, address);
-  if (!failedUpdate) return before;
-  const state = updateAll(before, [address], (it) => ({ ...it, failedUpdate: undefined }));
-  const { change, attempt } = failedUpdate;
-  const unsent = now?.action === 'update' ? unsentSecrets(change, now) : [];
-  const isPlanned = now && now.action !== 'no-op';
-  if ((isPlanned && unsent.length === 0) || attempt.errors.every(({ verdict }) => verdict.writeSucceeded))
-    return state;
+function confirmUpdates(before: RunState, wanted: Change[], planned: Map<string, Change>): RunState {
+  const failed = wanted.flatMap(({ address }) => at(before, address.text).failedUpdate ?? []);
+  const notes: Note[] = [];
+  const unconfirmed: GiveUp[] = [];
+  for (const { change, attempt } of failed) {
+    const address = change.address.text;
+    const now = planned.get(address);
+    const unsent = now?.action === 'update' ? unsentSecrets(change, now) : [];
+    const isPlanned = now && now.action !== 'no-op';
+    const verdicts = attempt.errors.map(({ verdict }) => verdict);
+    if ((isPlanned && unsent.length === 0) || verdicts.every((it) => it.writeSucceeded)) continue;
 
-  const what = isPlanned ? `The update of ${unsent.join(', ')} on ${address}` : `The update of ${address}`;
-  const text = `${what} is unconfirmed: it was never seen to succeed, yet the refreshed plan no longer shows it.`;
-  if (attempt.errors.every(({ verdict }) => verdict.writeAccepted && verdict.connectionLost)) {
-    return withNote(state, 'warning', `${text} Azure had accepted it, and only the connection was lost.`);
+    const what = isPlanned ? `The update of ${unsent.join(', ')} on ${address}` : `The update of ${address}`;
+    const text = `${what} is unconfirmed: it was never seen to succeed, yet the refreshed plan no longer shows it.`;
+    if (verdicts.every((it) => it.writeAccepted && it.connectionLost)) {
+      notes.push({ level: 'warning', text: `${text} Azure had accepted it, and only the connection was lost.` });
+    } else {
+      const advice = `${text} Check the resource in Azure. To send a value that Azure does not read back, change it and apply again.`;
+      unconfirmed.push({ address, attempt, gaveUp: 'the update is unconfirmed', advice });
+    }
   }
-  const advice = `${text} Check the resource in Azure. To send a value that Azure does not read back, change it and apply again.`;
-  return giveUp(state, [{ address, attempt, gaveUp: 'the update is unconfirmed', advice }]);
+  const changes = failed.map(({ change }) => change);
+  const state = updateEach(before, changes, (it) => ({ ...it, failedUpdate: undefined }));
+  return giveUp(withNotes(state, notes), unconfirmed);
 }

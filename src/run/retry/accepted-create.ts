@@ -10,9 +10,6 @@ export function withAcceptedCreate(resource: Resource, { step, errors }: Attempt
   if (change && verdicts.some((it) => it.writeAccepted)) {
     return { ...resource, acceptedCreate: { change, succeeded: verdicts.every((it) => it.writeSucceeded) } };
   }
-  const failedInExistenceCheck = errors.every(({ diagnostic: { summary, detail } }) =>
-    /checking for (the )?presence of/i.test(`${summary} ${detail}`),
-  );
-  // An attempt that got past that check found nothing there, so whatever turns up later is not from before it.
-  return failedInExistenceCheck ? resource : { ...resource, acceptedCreate: undefined };
+  // An attempt that got past the existence check found nothing there, so whatever turns up later is not from before it.
+  return verdicts.every((it) => it.inExistenceCheck) ? resource : { ...resource, acceptedCreate: undefined };
 }

@@ -96,7 +96,7 @@ function givenUp(
     // Only a provider's or a provisioner's error can be transient. One in the configuration never is.
     const needsRule = verdict.class === 'unknown' && diagnostic.address !== undefined;
     const canAdopt =
-      verdict.class === 'exists' && step === 'create' && !/provisioner error/.test(diagnostic.summary);
+      verdict.class === 'exists' && step === 'create' && !verdict.fromProvisioner;
     return {
       address: address || undefined,
       stage,

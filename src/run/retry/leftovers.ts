@@ -5,8 +5,9 @@ import { groupBy } from '../../schedule/work.js';
 import { withoutKeys } from '../../terraform/address.js';
 import type { Plan } from '../../terraform/plan.js';
 import type { GiveUp } from '../action.js';
-import { changeAt, type Attempt } from '../state/resource.js';
-import { at, updateAll, updateEach, withNote, type RunState } from '../state/run-state.js';
+import { changeAt, type Attempt, type Leftover } from '../state/resource.js';
+import { at, updateAll, updateEach, withNotes, type RunState } from '../state/run-state.js';
+import type { Note } from '../summary/types.js';
 import { giveUp } from './attempts.js';
 
 const NOTES = {
@@ -21,7 +22,7 @@ export const existingIdIn = ({ errors }: Attempt) =>
 /** After "already exists", this run's own leftovers are to be imported. Anything else is given up. */
 export function recordExisting(state: RunState, attempts: Attempt[], runOnCreate: string[]): RunState {
   const foreign: GiveUp[] = [];
-  let next = state;
+  const ours: (Leftover & { address: string })[] = [];
   for (const attempt of attempts) {
     const { address } = attempt;
     const { acceptedCreate: accepted, recoveries = 0 } = at(state, address);
@@ -33,13 +34,18 @@ export function recordExisting(state: RunState, attempts: Attempt[], runOnCreate
       foreign.push({ address, attempt, gaveUp: typeof recovery === 'object' ? recovery.leave : undefined });
       continue;
     }
-    const leftover = { id, attempt, recovery };
-    next = updateEach(next, [attempt], (it) => ({ ...it, leftover, recoveries: recoveries + 1 }));
-    // If a replacement made it, that replacement has happened.
-    const pendingReplacements = new Set([...next.pendingReplacements].filter((it) => it !== address));
-    next = withNote({ ...next, pendingReplacements }, 'info', `${address}: ${NOTES[recovery]}`);
+    ours.push({ address, id, attempt, recovery });
   }
-  return giveUp(next, foreign);
+  const next = updateEach(state, ours, (it, { id, attempt, recovery }) => ({
+    ...it,
+    leftover: { id, attempt, recovery },
+    recoveries: (it.recoveries ?? 0) + 1,
+  }));
+  // If a replacement made a leftover, that replacement has happened.
+  const pendingReplacements = new Set(state.pendingReplacements);
+  for (const { address } of ours) pendingReplacements.delete(address);
+  const notes = ours.map(({ address, recovery }): Note => ({ level: 'info', text: `${address}: ${NOTES[recovery]}` }));
+  return giveUp(withNotes({ ...next, pendingReplacements }, notes), foreign);
 }
 
 /** An import found nothing, so the create is tried again. A healthy object may only be slow to show, and stays ours. */

@@ -34,6 +34,13 @@ export interface Attempt {
   delayMs?: number;
 }
 
+export interface Leftover {
+  id: string;
+  /** The "already exists" that told of it. */
+  attempt: Attempt;
+  recovery: Recovery;
+}
+
 export type WorkStatus =
   | { kind: 'unchanged' }
   | { kind: 'pending'; change: Change }
@@ -66,8 +73,8 @@ export interface Resource {
   readonly failedCreate?: boolean;
   /** A create that Azure accepted and that then failed. */
   readonly acceptedCreate?: AcceptedCreate;
-  /** The object that such a create left behind, and the "already exists" that told of it. */
-  readonly leftover?: { id: string; attempt: Attempt; recovery: Recovery };
+  /** The object that such a create left behind. */
+  readonly leftover?: Leftover;
   /** How many leftovers it has had. */
   readonly recoveries?: number;
   /** An update that failed, until a plan shows that it will be sent again. */

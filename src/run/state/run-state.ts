@@ -1,7 +1,6 @@
 // The state of a run: one value that is never changed, only replaced. It lives in memory alone, because
 // Terraform's own state is what a later run resumes from.
 import type { Step } from '../../classify/context/run.js';
-import { isDeepStrictEqual } from 'node:util';
 import type { HookProgress } from '../../hooks/due.js';
 import type { Manifest } from '../../manifest/types.js';
 import type { Inferred } from '../../schedule/work.js';
@@ -203,9 +202,13 @@ export function updateAll(
 }
 
 export function withNote(state: RunState, level: Note['level'], text: string, snippet?: string): RunState {
-  const note = snippet === undefined ? { level, text } : { level, text, snippet };
-  const isKnown = state.notes.some((other) => isDeepStrictEqual(other, note));
-  return isKnown ? state : { ...state, notes: [...state.notes, note] };
+  return withNotes(state, [snippet === undefined ? { level, text } : { level, text, snippet }]);
+}
+
+/** A note that the run already has is not repeated. */
+export function withNotes(state: RunState, notes: Note[]): RunState {
+  const byContent = new Map([...state.notes, ...notes].map((note) => [JSON.stringify(note), note]));
+  return { ...state, notes: [...byContent.values()] };
 }
 
 export function withDrift(state: RunState, { drifted }: Plan): RunState {

@@ -19,7 +19,7 @@ export interface Group {
 
 export interface Grouping {
   groups: Group[];
-  /** The stage that names each item, or that a unit ties it to. */
+  /** The stage that names each item, or another item of its destroy group. */
   owners: Map<Item, Stage>;
   notes: string[];
 }
@@ -41,7 +41,7 @@ export function groupItems(items: Item[], work: Work, destroyGroups: DestroyGrou
   const neededBy = (name: string) => reach([name], (node) => needs.successors(node) ?? []);
   addImpliedNeeds(needs, neededBy, active, itemsOf, work);
   const written = new Map(active.map((stage) => [stage, neededBy(stage.name)]));
-  const causes = addTies(needs, owners, destroyGroups);
+  const causes = mergeByDestroyGroup(needs, owners, destroyGroups);
 
   const groups: Group[] = [];
   const notes: string[] = [];
@@ -71,15 +71,15 @@ function findOwners(
 ): Map<Item, Stage> {
   const owners = new Map<Item, Stage>();
   if (destroy) return owners;
-  const ofUnit = new Map<string[] | undefined, Stage>();
+  const stageOfGroup = new Map<string[] | undefined, Stage>();
   for (const item of items) {
     const stage = item.change ? membership.ofInstance(item.address) : membership.ofBlock(item.address);
-    const unit = item.change && destroyGroups.of(blockOf(item));
+    const destroyGroup = item.change && destroyGroups.of(blockOf(item));
     if (stage) owners.set(item, stage);
-    if (stage && unit && !ofUnit.has(unit)) ofUnit.set(unit, stage);
+    if (stage && destroyGroup && !stageOfGroup.has(destroyGroup)) stageOfGroup.set(destroyGroup, stage);
   }
   for (const item of items) {
-    const stage = item.change && ofUnit.get(destroyGroups.of(blockOf(item)));
+    const stage = item.change && stageOfGroup.get(destroyGroups.of(blockOf(item)));
     if (stage && !owners.has(item)) owners.set(item, stage);
   }
   // No pattern matches a data source, and a stage of nothing else would never have work to show.
@@ -112,13 +112,13 @@ function addImpliedNeeds(
   }
 }
 
-/** Makes stages that share a unit need each other. Returns the reason, by stage. */
-function addTies(needs: Graph, owners: Map<Item, Stage>, destroyGroups: DestroyGroups): Map<Stage, string> {
+/** Makes stages that share a destroy group need each other. Returns the reason, by stage. */
+function mergeByDestroyGroup(needs: Graph, owners: Map<Item, Stage>, destroyGroups: DestroyGroups): Map<Stage, string> {
   const causes = new Map<Stage, string>();
-  for (const [unit, members] of groupBy(owners, ([item]) => item.change && destroyGroups.of(blockOf(item)))) {
+  for (const [destroyGroup, members] of groupBy(owners, ([item]) => item.change && destroyGroups.of(blockOf(item)))) {
     const [first, ...others] = new Set(members.map(([, stage]) => stage));
     const cause =
-      unit &&
+      destroyGroup &&
       others.length > 0 &&
       causeOf(
         members.map(([item]) => item),

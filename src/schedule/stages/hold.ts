@@ -4,7 +4,7 @@ import type { Placed } from './place.js';
 import type { DestroyGroups } from '../targeting/destroy-groups.js';
 import { blockOf, groupBy, type Work } from '../work.js';
 
-/** What cannot run while `work.held` cannot: its dependents, its unit, and the stages that need its stage. */
+/** What cannot run while `work.held` cannot: its dependents, its destroy group, and the stages that need its stage. */
 export function heldBack(placed: Placed[], work: Work, destroyGroups: DestroyGroups): Set<Placed> {
   const { held, failedStages, graph, destroy } = work;
   if (held.size + failedStages.size === 0) return new Set();
@@ -14,12 +14,12 @@ export function heldBack(placed: Placed[], work: Work, destroyGroups: DestroyGro
   const mixed = new Set(notJustDeletes.map((item) => destroyGroups.of(blockOf(item))));
 
   const spread = (node: string): string[] => {
-    const unit = destroyGroups.of(node);
+    const destroyGroup = destroyGroups.of(node);
     // Among deletes alone the order is plain, children first, so siblings need not wait for each other.
-    const tied = mixed.has(unit)
-      ? destroyGroups.mates(node)
-      : destroyGroups.parents(node).filter((it) => unit && destroyGroups.of(it) === unit);
-    return destroy ? tied : [...graph.children(node), ...tied];
+    const inGroup = mixed.has(destroyGroup)
+      ? destroyGroups.withinGroup(node)
+      : destroyGroups.parents(node).filter((it) => destroyGroup && destroyGroups.of(it) === destroyGroup);
+    return destroy ? inGroup : [...graph.children(node), ...inGroup];
   };
   const seen = new Set<string>();
   const behind = (block: string) =>

@@ -40,7 +40,7 @@ export function softPhases(changes: Change[], graph: Dependencies, destroyGroups
     let now = phase.changes;
     const reasons: string[] = [];
     for (const { first, then, reason } of SOFT_ORDERINGS) {
-      const dependents = (node: string) => [...graph.children(node), ...destroyGroups.mates(node)];
+      const dependents = (node: string) => [...graph.children(node), ...destroyGroups.withinGroup(node)];
       const later = reach(phase.changes.filter(creates(then)).map(blockOf), dependents);
       const isEarlier = (change: Change) => !later.has(blockOf(change));
       const earlier = now.filter(isEarlier);

@@ -10,7 +10,7 @@ import { sharings, type Sharing } from './shared-values.js';
  * ephemeral value are grouped too.
  */
 export class DestroyGroups {
-  readonly #unitOf = new Map<string, string[]>();
+  readonly #groupOf = new Map<string, string[]>();
 
   readonly shared: Sharing[];
 
@@ -26,23 +26,23 @@ export class DestroyGroups {
     ];
     const belowChanging = reach(changing, children);
 
-    // An edge is tied if it lies on a path between a destructive block and a changing one.
-    const ties: [string, string][] = [];
+    // Two nodes are in one group if their edge lies on a path between a destroyed block and a changing one.
+    const links: [string, string][] = [];
     for (const node of reach(changing, this.parents)) {
       for (const parent of this.parents(node)) {
         if (belowDestructive.has(parent) || (aboveDestructive.has(node) && belowChanging.has(parent))) {
-          ties.push([node, parent], [parent, node]);
+          links.push([node, parent], [parent, node]);
         }
       }
     }
     for (const blocks of this.shared.map(({ changes }) => changes.map(blockOf))) {
-      for (const [i, block] of blocks.entries()) ties.push([block, blocks.at(i - 1) ?? block]);
+      for (const [i, block] of blocks.entries()) links.push([block, blocks.at(i - 1) ?? block]);
     }
-    const byNode = groupBy(ties, ([node]) => node);
+    const byNode = groupBy(links, ([node]) => node);
     const seen = new Set<string>();
     for (const start of byNode.keys()) {
-      const unit = [...reach([start], (node) => (byNode.get(node) ?? []).map(([, other]) => other), seen)];
-      for (const node of unit) this.#unitOf.set(node, unit);
+      const group = [...reach([start], (node) => (byNode.get(node) ?? []).map(([, other]) => other), seen)];
+      for (const node of group) this.#groupOf.set(node, group);
     }
   }
 
@@ -52,17 +52,17 @@ export class DestroyGroups {
     ...this.work.stateGraph.parents(node),
   ];
 
-  /** Leads to every node of the unit, this one too, by way of its first: a walk stays linear. */
-  readonly mates = (node: string): string[] => {
-    const unit = this.#unitOf.get(node) ?? [];
-    return unit[0] === node ? unit : unit.slice(0, 1);
+  /** Edges that reach a node's whole group. They all go by way of its first node, so that a walk stays linear. */
+  readonly withinGroup = (node: string): string[] => {
+    const group = this.#groupOf.get(node) ?? [];
+    return group[0] === node ? group : group.slice(0, 1);
   };
 
   /** What a pass must also hold if it holds this node. */
-  readonly required = (node: string): string[] => [...this.work.graph.parents(node), ...this.mates(node)];
+  readonly required = (node: string): string[] => [...this.work.graph.parents(node), ...this.withinGroup(node)];
 
   of(node: string): string[] | undefined {
-    return this.#unitOf.get(node);
+    return this.#groupOf.get(node);
   }
 
   /** The blocks and all they require, dependencies first. The nodes of one entry cannot be parted. */
