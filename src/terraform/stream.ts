@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { DISK_FULL, errorDiagnostic, OUTPUT_INCOMPLETE, type Diagnostic } from './diagnostic.js';
 import type { Exit } from './process.js';
+import { parseJson, toJson } from './values.js';
 
 export interface StreamOutput {
   sensitive: boolean;
@@ -38,8 +39,8 @@ export interface Outcome {
   outputs: Record<string, StreamOutput>;
   /** Whether the stream announced any change, read or action. */
   planned: boolean;
-  /** The whole state, which Terraform prints when it can save it nowhere. */
-  stateDump?: unknown;
+  /** The whole state as JSON, which Terraform prints when it can save it nowhere. */
+  stateDump?: string;
   stderr: string;
 }
 
@@ -63,7 +64,7 @@ export class StreamReader {
     else if (message.diagnostic) {
       const diagnostic = harmless(message.diagnostic);
       (diagnostic.severity === 'error' ? outcome.errors : outcome.warnings).push(diagnostic);
-    } else if (message.state) outcome.stateDump = message.state;
+    } else if (message.state) outcome.stateDump = stateIn(line);
     else if (message.outputs) outcome.outputs = message.outputs;
     else {
       outcome.planned ||= message.type.startsWith('planned_');
@@ -108,6 +109,9 @@ function parseMessage(line: string): Message | undefined {
     return undefined;
   }
 }
+
+/** Parsed a second time, because `JSON.parse` would round a long number in state. */
+const stateIn = (line: string): string => toJson((parseJson(line) as Message).state);
 
 /** Drops what leaks secrets: OpenTofu's `difference`, and lines quoted from a file of variable values. */
 function harmless({ severity, summary, detail, address, range, snippet }: Diagnostic): Diagnostic {

@@ -98,20 +98,24 @@ async function recoverFromFailedWrite(t: ExecutionContext, files: Files, command
   const [, file = ''] = command.exec(unwrapped(all)) ?? [];
   t.like(await p.terraform('state', 'push', file), { exitCode: 0 }, all);
   t.deepEqual(backend.state().addresses, ['terraform_data.first']);
-  const { mode } = statSync(p.path(file));
+  const [{ mode }, kept] = [statSync(p.path(file)), p.read(file)];
   rmSync(p.path('errored.tfstate'), { recursive: true });
   t.like(await p.azstage(...APPLY), { exitCode: 0 });
   t.deepEqual(journal(p), ['first', 'second']);
-  return { all, mode };
+  return { all, mode, kept };
 }
 
 test('after a failed state write nothing more runs, and the recovery command works [core]', async (t) => {
   await recoverFromFailedWrite(t, {}, /`\w+ state push (\S+)`/);
 });
 
-test('state that Terraform can save nowhere is kept in a private file, not printed', async (t) => {
-  const inTheWay = { 'first.sh': 'mkdir errored.tfstate' };
-  const { all, mode } = await recoverFromFailedWrite(t, inTheWay, /state push (\/\S+)/);
+test('state that Terraform can save nowhere is kept whole in a private file, not printed', async (t) => {
+  const files = {
+    'first.sh': 'mkdir errored.tfstate',
+    'override.tf': 'resource "terraform_data" "first" { input = 12345678901234567891 }',
+  };
+  const { all, mode, kept } = await recoverFromFailedWrite(t, files, /state push (\/\S+)/);
+  t.regex(kept, /"value":12345678901234567891/);
   t.is(mode & 0o777, 0o600);
   t.notRegex(all, /lineage/);
 });

@@ -1,7 +1,4 @@
 // Terraform's plan and apply with the run's own flags, and with all they say passed on to the recorder.
-import { mkdtempSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Relayed } from '../../relay/job.js';
 import type { Job } from '../../relay/types.js';
 import { REST } from '../../schedule/work.js';
@@ -23,6 +20,7 @@ import { stageOf } from '../state/pending.js';
 import type { ReadyPlan, RunState } from '../state/run-state.js';
 import { plannedChangeTeller, stepTeller, tellVersion } from '../summary/tell.js';
 import type { Project } from './open.js';
+import { rescueState } from './rescue-state.js';
 import type { Tools } from './tools.js';
 import { declarations } from './variables.js';
 
@@ -176,7 +174,7 @@ export async function apply(
   signal.removeEventListener('abort', acknowledge);
 
   recorder.hold(outcome);
-  if (outcome.stateDump) rescueState(tools, outcome.stateDump);
+  if (outcome.stateDump) rescueState(recorder, outcome.stateDump);
   if (outcome.errors.length === 0) recorder.outputs = outcome.outputs;
   return outcome;
 }
@@ -185,15 +183,4 @@ export async function apply(
 async function wantsVariables({ tool, source }: Project): Promise<boolean> {
   if (!supports(tool, 'variablesAtApply')) return false;
   return tool.name === 'OpenTofu' || [...(await declarations(source)).values()].some((it) => it.ephemeral);
-}
-
-/** The dump is the only copy of the state, and full of secrets: it must be neither dropped nor logged. */
-function rescueState({ recorder }: Pick<Tools, 'recorder'>, state: unknown): void {
-  const file = join(mkdtempSync(join(tmpdir(), 'azstage-state-')), 'errored.tfstate');
-  writeFileSync(file, JSON.stringify(state), { mode: 0o600 });
-  recorder.note(
-    'warning',
-    'Terraform could save the state nowhere, so azstage kept it. Before anything else runs, push it:',
-    `terraform state push ${file}`,
-  );
 }

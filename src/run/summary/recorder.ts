@@ -49,6 +49,11 @@ export class Recorder {
     this.host.emit(this.secrets.maskAll(event));
   }
 
+  /** To stderr alone, and never into a report. */
+  printUnmasked(text: string): void {
+    this.host.emit({ type: 'stderr', text });
+  }
+
   /** True only the first time that it is given a key. */
   once(...key: unknown[]): boolean {
     const text = JSON.stringify(key);

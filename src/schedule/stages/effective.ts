@@ -1,9 +1,8 @@
 import type { Located, Manifest, Stage } from '../../manifest/types.js';
 import type { Address } from '../../terraform/address.js';
 import type { Dependencies } from '../../terraform/graph.js';
-import type { Inferred } from '../work.js';
+import { groupBy, type Inferred } from '../work.js';
 import type { Membership } from './membership.js';
-import { groupBy } from '../work.js';
 
 export interface Effective {
   manifest: Manifest;
