@@ -51,7 +51,10 @@ function confirmUpdates(before: RunState, wanted: Change[], planned: Map<string,
     const what = isPlanned ? `The update of ${unsent.join(', ')} on ${address}` : `The update of ${address}`;
     const text = `${what} is unconfirmed: it was never seen to succeed, yet the refreshed plan no longer shows it.`;
     if (verdicts.every((it) => it.writeAccepted && it.connectionLost)) {
-      notes.push({ level: 'warning', text: `${text} Azure had accepted it, and only the connection was lost.` });
+      notes.push({
+        level: 'warning',
+        text: `${text} Azure had accepted it, and only the connection was lost.`,
+      });
     } else {
       const advice = `${text} Check the resource in Azure. To send a value that Azure does not read back, change it and apply again.`;
       unconfirmed.push({ address, attempt, gaveUp: 'the update is unconfirmed', advice });

@@ -95,8 +95,7 @@ function givenUp(
   const failures = errors.map(({ diagnostic, verdict }): Failure => {
     // Only a provider's or a provisioner's error can be transient. One in the configuration never is.
     const needsRule = verdict.class === 'unknown' && diagnostic.address !== undefined;
-    const canAdopt =
-      verdict.class === 'exists' && step === 'create' && !verdict.fromProvisioner;
+    const canAdopt = verdict.class === 'exists' && step === 'create' && !verdict.fromProvisioner;
     return {
       address: address || undefined,
       stage,

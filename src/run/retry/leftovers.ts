@@ -44,7 +44,10 @@ export function recordExisting(state: RunState, attempts: Attempt[], runOnCreate
   // If a replacement made a leftover, that replacement has happened.
   const pendingReplacements = new Set(state.pendingReplacements);
   for (const { address } of ours) pendingReplacements.delete(address);
-  const notes = ours.map(({ address, recovery }): Note => ({ level: 'info', text: `${address}: ${NOTES[recovery]}` }));
+  const notes = ours.map(({ address, recovery }): Note => ({
+    level: 'info',
+    text: `${address}: ${NOTES[recovery]}`,
+  }));
   return giveUp(withNotes({ ...next, pendingReplacements }, notes), foreign);
 }
 

@@ -113,9 +113,16 @@ function addImpliedNeeds(
 }
 
 /** Makes stages that share a destroy group need each other. Returns the reason, by stage. */
-function mergeByDestroyGroup(needs: Graph, owners: Map<Item, Stage>, destroyGroups: DestroyGroups): Map<Stage, string> {
+function mergeByDestroyGroup(
+  needs: Graph,
+  owners: Map<Item, Stage>,
+  destroyGroups: DestroyGroups,
+): Map<Stage, string> {
   const causes = new Map<Stage, string>();
-  for (const [destroyGroup, members] of groupBy(owners, ([item]) => item.change && destroyGroups.of(blockOf(item)))) {
+  for (const [destroyGroup, members] of groupBy(
+    owners,
+    ([item]) => item.change && destroyGroups.of(blockOf(item)),
+  )) {
     const [first, ...others] = new Set(members.map(([, stage]) => stage));
     const cause =
       destroyGroup &&

@@ -59,7 +59,10 @@ export class DestroyGroups {
   };
 
   /** What a pass must also hold if it holds this node. */
-  readonly required = (node: string): string[] => [...this.work.graph.parents(node), ...this.withinGroup(node)];
+  readonly required = (node: string): string[] => [
+    ...this.work.graph.parents(node),
+    ...this.withinGroup(node),
+  ];
 
   of(node: string): string[] | undefined {
     return this.#groupOf.get(node);
