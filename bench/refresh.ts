@@ -89,7 +89,7 @@ export async function refresh(bench: Bench) {
   const title = `Refreshing ${RESOURCES * bench.scale} azurerm resources, with nothing to do`;
   const rows = await inTurns(
     title,
-    bench.runs ?? 3,
+    bench.runs ?? 9,
     bothTools((tool) => measure(p, () => tool(p, ...APPLY))),
   );
   goalAgainstTerraform(1.1, rows);
