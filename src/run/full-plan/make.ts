@@ -91,9 +91,9 @@ async function examine(
       ? undefined
       : knownPlan(state, file);
   const reads = [
-    known ?? inspect(tools, file),
+    Promise.resolve(known ?? inspect(tools, file)),
     tools.layout.load(),
-    willShow ? tools.project.terraform.showDiff(file, request.diff === 'color') : undefined,
+    willShow ? tools.project.terraform.showDiff(file, request.diff === 'color') : Promise.resolve(undefined),
   ] as const;
   const settled = await Promise.allSettled(reads);
   // What broke the plan is the likely cause of a failure to read it, and the better message.
