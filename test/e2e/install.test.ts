@@ -6,9 +6,10 @@ import { pathToFileURL } from 'node:url';
 import type { ExecutionContext } from 'ava';
 import { execa } from 'execa';
 import { parse } from 'yaml';
-import { staged } from '../cli/fixtures.js';
+import { assertRetriedInPlace, manifest, scripted } from '../fixtures/relay.js';
 import { TRANSIENT } from '../fixtures/steps.js';
-import { project, type Project } from '../support/project.js';
+import type { Project } from '../support/project.js';
+import { thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 import { root, toolPath } from '../support/toolchain.js';
 
@@ -54,16 +55,26 @@ test.before(async () => {
 
 test.after.always(() => fs.rmSync(home, { recursive: true, force: true }));
 
+const BLOCKS = `
+  variable "size" { default = "small" }
+  ${thing('first', 'input = var.size')}
+  ${thing('second', 'input = scriptable_thing.first.input')}
+  output "size" { value = scriptable_thing.second.input }`;
+const stages = ['first', 'second'].map((name) => ({ name, targets: [`scriptable_thing.${name}`] }));
+
+/** Two stages. The provider refuses the second once, and only the relay can retry that inside the apply. */
 async function deploys(
   t: ExecutionContext,
   apply: (p: Project) => ReturnType<Project['run']>,
   size = 'small',
 ) {
-  const p = await project(t, { files: staged });
+  const p = await scripted(t, BLOCKS, { files: manifest({ stages, retry: { delay: '1ms' } }) });
+  p.scriptable.refuse({ name: 'second' });
   const { exitCode, all } = await apply(p);
   t.is(exitCode, 0, all);
   t.deepEqual(p.state().outputs, { size });
   t.like(p.report().stages, [{ name: 'first' }, { name: 'second', attempts: 2 }]);
+  assertRetriedInPlace(t, p, ['scriptable_thing.second']);
 }
 
 test('the GitHub Action installs azstage and runs a staged apply [extra]', async (t) => {
