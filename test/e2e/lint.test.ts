@@ -11,10 +11,11 @@ test('the linter refuses an import cycle, even of types alone [extra]', async (t
   });
   const faults = async (line: string) => {
     const [{ messages }] = await eslint.lintText(line, {
-      filePath: join(root, 'src/terraform/diagnostic.ts'),
+      filePath: join(root, 'src/terraform/address.ts'),
     });
     return messages.map(({ ruleId }) => ruleId);
   };
-  t.deepEqual(await faults("import type { Address } from './address.js';"), []);
+  t.deepEqual(await faults("import type { Diagnostic } from './diagnostic.js';"), []);
+  // plan.ts imports the type Address.
   t.deepEqual(await faults("import type { Plan } from './plan.js';"), ['import-x/no-cycle']);
 });
