@@ -90,7 +90,7 @@ function passesOf(
   // Targeting a destroy pulls in dependents, so it cannot be split.
   if (work.destroy) return [pass(changes, [], isLast)];
 
-  const waiting = new Set(waitingDeletes(changes, work, destroyGroups));
+  const waiting = new Set(waitingDeletes(changes, work));
   const turnOf = (change: Change) =>
     waiting.has(change) ? 'delete' : work.retrying.has(change.address.text) ? 'retry' : 'new';
   const byTurn = groupBy(changes, turnOf);

@@ -43,6 +43,8 @@ export interface Work {
   failedStages: ReadonlySet<string>;
   /** What an earlier pass set out to do and did not finish. */
   retrying: ReadonlySet<string>;
+  /** Those whose update has been tried and has failed. */
+  failedUpdates: ReadonlySet<string>;
   /** What failed on contention; these go one at a time. */
   contended: ReadonlySet<string>;
   /** Whether the relay sees a change's calls to its provider, and so can hold them. */

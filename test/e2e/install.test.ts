@@ -129,7 +129,7 @@ test('the tarball holds only the product, and runs a staged apply, also on Node 
   await deploys(t, (p) => p.run(toolPath('node-24'), azstage, 'apply', '-auto-approve'));
 });
 
-test('an install from a git URL runs a staged apply', async (t) => {
+test('an install from a git URL runs a staged apply [extra]', async (t) => {
   const prefix = join(home, 'project');
   await run('npm', ['install', '--prefix', prefix, gitUrl], { cwd: home });
   await deploys(t, (p) => p.run(join(prefix, 'node_modules', '.bin', 'azstage'), 'apply', '-auto-approve'));

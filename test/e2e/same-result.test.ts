@@ -4,6 +4,7 @@ import { flaky } from '../support/differential/faults.js';
 import { block } from '../support/differential/modules.js';
 import { compare } from '../support/differential/oracle.js';
 import type { Scenario } from '../support/differential/scenario.js';
+import { requireScriptable } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 
 const data = (name: string, ...lines: string[]) => block(`resource "terraform_data" "${name}"`, lines);
@@ -154,6 +155,20 @@ test('a removed parent outlives the old object of a child whose create had to be
   ],
   faults: [{ name: 'child', when: 'create', times: 1 }],
   stages: ['child'],
+});
+
+test('a removed parent outlives the failed update of a child that used it', sameResult, {
+  blocks: (day) => [
+    requireScriptable,
+    day === 1 && data('parent', CREATE_FIRST),
+    block('resource "scriptable_thing" "child"', [
+      'name = "child"',
+      `input = ${day === 1 ? 'terraform_data.parent.id' : 2}`,
+    ]),
+  ],
+  refusals: [{ name: 'child', action: 'update', times: 2, state: false }],
+  relay: false,
+  stages: ['parent'],
 });
 
 test('what was built on a perpetual replacement follows it through a retry', sameResult, {

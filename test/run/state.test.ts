@@ -5,7 +5,7 @@ import { ApplyLog } from '../../src/run/pass/apply-log.js';
 import { tooLateForValue } from '../../src/run/pass/shared-values.js';
 import { expect } from '../../src/run/state/pending.js';
 import { sortChanges } from '../../src/run/state/perpetual-diffs.js';
-import { at, initialState, pendingChanges } from '../../src/run/state/run-state.js';
+import { at, initialState, pendingChanges, type RunState } from '../../src/run/state/run-state.js';
 import { EMPTY_PLAN, type Change } from '../../src/terraform/plan.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
 import { change, graphOf } from '../schedule/build.js';
@@ -91,4 +91,19 @@ test('a resource that has got a value keeps it through a pass that only deletes 
   const late = (some: Change[]) => tooLateForValue(state, some).map(({ address }) => address);
   t.deepEqual(late(pendingChanges(state)), ['t.b']);
   t.deepEqual(late([change('t.a', 'replace'), change('t.b')]), []);
+});
+
+test('a new full plan does not forget what the object of a failed update still uses', (t) => {
+  const changes = [change('t.nic', 'update'), change('t.other', 'update'), change('t.ip', 'delete')];
+  const planned = (state: RunState, dependsOn: string[]) => {
+    const inState = changes.slice(0, 2).map(({ address }) => ({ address, dependsOn, values: {} }));
+    const none = { deferred: new Map(), triggerReferences: new Map(), relayed: new Set<string>() };
+    const plan = { ...EMPTY_PLAN, changes, state: inState };
+    const made = { kind: 'planned-all', file: '', plan, layout: state.layout, idle: false, ...none } as const;
+    return nextState(state, made, { now: 0, chance: 0 });
+  };
+  const failed = planned(applied(changes, ['errored update t.nic', 'complete update t.other'], false), [
+    't.ip',
+  ]);
+  t.deepEqual(planned(failed, []).fullPlan?.stateGraph.children('t.ip'), ['t.nic']);
 });

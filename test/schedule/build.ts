@@ -54,6 +54,7 @@ export function workOf({ edges = [], yaml, ...given }: Case): Work {
     held: new Set(),
     failedStages: new Set(),
     retrying: new Set(),
+    failedUpdates: new Set(),
     contended: new Set(),
     relayed: () => false,
     mayEndUntargeted: true,

@@ -9,7 +9,7 @@ import { dropMissing } from '../approval/missing.js';
 import { countSurprise } from '../approval/surprises.js';
 import { expect } from '../state/pending.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
-import { withWork } from '../state/resource.js';
+import { withWork, workAt } from '../state/resource.js';
 import {
   addressesWhere,
   openGates,
@@ -49,7 +49,7 @@ export function acceptFullPlan(before: RunState, made: FullPlanMade): RunState {
       relayed,
       stale: false,
       repeats: repeats.length > 0,
-      stateGraph: stateGraphOf(plan),
+      stateGraph: stateGraphOf(plan, before),
     },
     fullPlanWanted: undefined,
   };
@@ -80,7 +80,7 @@ function withoutFailedReads(state: RunState): RunState {
   }));
 }
 
-function stateGraphOf({ state, changes }: Plan): Dependencies {
+function stateGraphOf({ state, changes }: Plan, before: RunState): Dependencies {
   const edges = state.flatMap(({ address, dependsOn }) =>
     dependsOn.map((it) => [address.block, it] as const),
   );
@@ -88,5 +88,11 @@ function stateGraphOf({ state, changes }: Plan): Dependencies {
   const moves = changes.flatMap(({ address, movedFrom }) =>
     movedFrom === undefined ? [] : [[withoutKeys(movedFrom), address.block] as const],
   );
-  return new Dependencies([], new Map([...edges, ...moves].map((edge) => [edge.join(' '), edge])).values());
+  // A change that is half done has already written its new dependencies over those that the old object has.
+  const unfinished = addressesWhere(before, (it) => workAt(it).kind === 'unfinished').map(withoutKeys);
+  const overwritten = [...new Set(unfinished)].flatMap(
+    (block) => before.fullPlan?.stateGraph.parents(block).map((it) => [block, it] as const) ?? [],
+  );
+  const all = [...edges, ...moves, ...overwritten];
+  return new Dependencies([], new Map(all.map((edge) => [edge.join(' '), edge])).values());
 }

@@ -49,6 +49,7 @@ export function workOf(state: RunState): Work {
       ...stoppedByHooks(manifest.stages, state.hooks),
     ]),
     retrying: new Set(addressesWhere(state, (it) => workAt(it).kind === 'unfinished')),
+    failedUpdates: new Set(addressesWhere(state, (it) => it.attempts.some(({ step }) => step === 'update'))),
     contended: new Set(addressesWhere(state, (it) => it.collided)),
     relayed: ({ provider }) => fullPlan?.relayed.has(provider) ?? false,
     mayEndUntargeted: !fullPlan?.repeats && failuresOf(state).length === 0,

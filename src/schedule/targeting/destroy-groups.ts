@@ -82,28 +82,26 @@ export class DestroyGroups {
 }
 
 /**
- * The deletes that must wait for a retry. A failed create can leave its old object deposed, and Terraform then
- * no longer keeps that object's dependencies alive.
+ * The deletes that must wait for a retry. An update that fails, or a create that deposes the old object, writes the
+ * configuration's dependencies to state. Terraform then no longer knows what the old object still uses.
  */
-export function waitingDeletes(
-  changes: Change[],
-  { retrying, graph, stateGraph }: Work,
-  destroyGroups: DestroyGroups,
-): Change[] {
-  const deposing = changes.filter(
-    ({ address, createFirst, deposed }) => retrying.has(address.text) && (createFirst || deposed.length > 0),
+export function waitingDeletes(changes: Change[], work: Work): Change[] {
+  const { retrying, failedUpdates, graph, stateGraph } = work;
+  const stillOld = changes.filter(
+    ({ address: { text }, createFirst, deposed }) =>
+      retrying.has(text) && (failedUpdates.has(text) || createFirst || deposed.length > 0),
   );
-  const needed = stateGraph.above(deposing.map(blockOf));
-  const deletes = changes.filter((change) => change.action === 'delete' && needed.has(blockOf(change)));
-  const waiting = new Set(deletes);
-  const others = changes.filter((change) => !waiting.has(change));
-  const above = reach(deletes.map(blockOf), destroyGroups.parents);
-  const pulledIn = reach(others.map(blockOf), graph.parents);
-  // They cannot be parted from what Terraform would target with them, or would destroy only after them.
-  const isBound =
-    deletes.some((change) => pulledIn.has(blockOf(change))) ||
-    others.some((change) => destroys(change) && above.has(blockOf(change)));
-  return isBound || others.length === 0 ? [] : deletes;
+  if (stillOld.length === 0) return [];
+  const [inUse, referenced] = [stateGraph.above(stillOld.map(blockOf)), graph.above(changes.map(blockOf))];
+  // A replacement cannot wait if another change needs its new object.
+  const canWait = (it: Change) =>
+    inUse.has(blockOf(it)) &&
+    (it.action === 'delete' || it.action === 'no-op' || (it.createFirst && !referenced.has(blockOf(it))));
+  const destructive = groupBy(changes.filter(destroys), canWait);
+  // Nor can what has to go before a delete that does not wait.
+  const children = (node: string) => [...graph.children(node), ...stateGraph.children(node)];
+  const goesFirst = reach((destructive.get(false) ?? []).map(blockOf).flatMap(children), children);
+  return (destructive.get(true) ?? []).filter((it) => !goesFirst.has(blockOf(it)));
 }
 
 /**

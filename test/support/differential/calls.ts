@@ -40,9 +40,18 @@ export function surplusWrites(writes: Call[], steps: Step[]): string[] {
 
 /** Through the relay, Terraform never hears of a refusal that left nothing behind. */
 export function notRetriedInPlace(
-  { relay = true, faults = [], refusals = [] }: Scenario,
+  { relay = true, faults = [], refusals = [], flags = [] }: Scenario,
+  writes: Call[],
   steps: Step[],
 ): string[] {
   if (!relay || faults.length > 0 || refusals.some(({ state }) => state)) return [];
-  return steps.filter(({ end }) => end === undefined).map(({ name }) => name);
+  // Another apply would have another provider process.
+  const keyOf = ({ pid, action, name, values }: Call) =>
+    JSON.stringify([pid, action, name, action === 'create' ? values.input : values.id]);
+  const givenUp = writes.filter(
+    (call, i) => call.error && !writes.slice(i + 1).some((later) => keyOf(later) === keyOf(call)),
+  );
+  // In a destroy, a delete with no room to wait for its stage fails too, but never reaches the provider.
+  const failed = flags.includes('-destroy') ? [] : steps.filter(({ end }) => end === undefined);
+  return [...givenUp.map(({ action, name }) => `${action} ${name}`), ...failed.map(({ name }) => name)];
 }

@@ -79,7 +79,7 @@ async function compareIn(p: Project, scenario: Scenario): Promise<Comparison> {
     ...label('Fired more often', await extraSteps(p, plain, staged)),
     ...label('Lane', overlaps(scenario, writes, staged.steps)),
     ...label('Provider', surplusWrites(writes, staged.steps)),
-    ...label('Not retried in place', notRetriedInPlace(scenario, staged.steps)),
+    ...label('Not retried in place', notRetriedInPlace(scenario, writes, staged.steps)),
   ];
   const steps = plain.steps.map(({ name }) => name);
   const story = [

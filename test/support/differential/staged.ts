@@ -7,7 +7,7 @@ import type { Summary } from '../../../src/run/summary/types.js';
 import type { Project } from '../project.js';
 import type { Call } from '../scriptable/index.js';
 import type { Scenario } from './scenario.js';
-import { stepsIn, type Line, type Step } from './steps.js';
+import { NEXT_APPLY, stepsIn, type Line, type Step } from './steps.js';
 
 export interface Staged {
   summary: Summary;
@@ -40,9 +40,10 @@ async function approved(p: Project, { flags = [], approval = 'auto-approve' }: S
 
 export async function applyStaged(p: Project, scenario: Scenario, dayOne: string): Promise<Staged> {
   const { summary, events } = await approved(p, scenario);
-  const stream = events.flatMap((event) =>
-    event.type === 'message' ? [event.message as unknown as Line] : [],
-  );
+  const stream = events.flatMap((event) => {
+    if (event.type === 'pass-start') return NEXT_APPLY;
+    return event.type === 'message' ? (event.message as unknown as Line) : [];
+  });
   return { summary, events, steps: stepsIn(stream, dayOne) };
 }
 

@@ -17,6 +17,9 @@ export interface Line {
   outputs?: Record<string, { action?: string }>;
 }
 
+/** Each stream begins with a line of this type. */
+export const NEXT_APPLY: Line = { type: 'version' };
+
 export interface Step {
   /** Such as `delete terraform_data.a (deposed 00000001)`. `(new)` marks an object made on day two. */
   name: string;
@@ -39,6 +42,8 @@ export function stepsIn(stream: Line[], dayOne: string): Step[] {
   const steps: Step[] = [];
   const running = new Set<Step>();
   stream.forEach(({ type, hook }, place) => {
+    // Terraform tells of no end for a deposed object whose delete fails.
+    if (type === NEXT_APPLY.type) running.clear();
     if (!hook?.action || !['create', 'update', 'delete'].includes(hook.action)) return;
     const [action, address] = [hook.action, hook.resource.addr];
     if (type === 'apply_start') {

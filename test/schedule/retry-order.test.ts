@@ -1,0 +1,44 @@
+// A failed apply overwrites the dependencies in state, so the schedule has to keep the order of the deletes.
+import test from 'ava';
+import type { Change } from '../../src/terraform/plan.js';
+import { change, graphOf, scheduled } from './build.js';
+
+/** The passes after an apply that left all these changes, and in which the update of `t.nic` may have failed. */
+function retried(changes: Change[], inState: string[], edges: string[] = [], failed = ['t.nic']) {
+  const retrying = new Set(changes.map(({ address }) => address.text));
+  const stateGraph = graphOf(...inState);
+  return scheduled({ changes, edges, stateGraph, retrying, failedUpdates: new Set(failed) }).passes;
+}
+
+const nic = change('t.nic', 'update');
+const deposedAt = (address: string) => change(address, 'no-op', { deposed: ['k'] });
+const createdFirst = (address: string) => change(address, 'replace', { createFirst: true });
+
+test('a failed update is retried before what it used is deleted', (t) => {
+  for (const old of [change('t.ip', 'delete'), deposedAt('t.ip'), createdFirst('t.ip')])
+    t.deepEqual(retried([nic, old], ['t.nic > t.ip']), ['t.nic', 't.ip']);
+});
+
+test('an update that has not been tried still has its dependencies, and shares the pass', (t) => {
+  t.deepEqual(retried([nic, change('t.ip', 'delete')], ['t.nic > t.ip'], [], []), ['t.ip t.nic']);
+});
+
+test('a delete waits, though another instance of its block is updated', (t) => {
+  const changes = [nic, change('t.ip[0]', 'update'), change('t.ip[1]', 'delete')];
+  t.deepEqual(retried(changes, ['t.nic > t.ip']), ['t.ip[0] t.nic', 't.ip[1]']);
+});
+
+test('a replacement does not wait for the update that needs its new object', (t) => {
+  t.deepEqual(retried([nic, createdFirst('t.ip')], ['t.nic > t.ip'], ['t.nic > t.ip']), ['t.ip t.nic']);
+});
+
+test('a delete stays in the pass of a replacement whose old object has to outlive it', (t) => {
+  const changes = [nic, change('t.ip', 'delete'), createdFirst('t.prefix'), change('t.key', 'delete')];
+  const inState = ['t.nic > t.ip > t.prefix', 't.nic > t.key'];
+  t.deepEqual(retried(changes, inState, ['t.nic > t.prefix']), ['t.ip t.nic t.prefix', 't.key']);
+});
+
+test('a deposed object goes before what it used, also if the retry has to refer to that', (t) => {
+  const changes = [deposedAt('t.vm'), change('t.user'), change('t.disk[1]', 'delete')];
+  t.deepEqual(retried(changes, ['t.vm > t.disk'], ['t.user > t.disk'], []), ['t.user t.vm', 't.disk[1]']);
+});
