@@ -42,3 +42,17 @@ test('a deposed object goes before what it used, also if the retry has to refer 
   const changes = [deposedAt('t.vm'), change('t.user'), change('t.disk[1]', 'delete')];
   t.deepEqual(retried(changes, ['t.vm > t.disk'], ['t.user > t.disk'], []), ['t.user t.vm', 't.disk[1]']);
 });
+
+test('a deposed object waits for the writes to what it no longer refers to', (t) => {
+  for (const disk of [change('t.disk'), change('t.disk', 'update')]) {
+    const changes = [deposedAt('t.vm'), disk];
+    t.deepEqual(retried(changes, ['t.vm > t.disk'], [], []), ['t.disk', 't.vm']);
+    t.deepEqual(retried(changes, ['t.vm > t.disk'], ['t.vm > t.disk'], []), ['t.disk t.vm']);
+  }
+});
+
+test('a removed instance with a deposed object stays in the pass that refers to its block', (t) => {
+  const changes = [nic, change('t.ip[1]', 'delete', { deposed: ['k'] })];
+  t.deepEqual(retried(changes, ['t.nic > t.ip'], ['t.nic > t.ip']), ['t.ip[1] t.nic']);
+  t.deepEqual(retried(changes, ['t.nic > t.ip']), ['t.nic', 't.ip[1]']);
+});

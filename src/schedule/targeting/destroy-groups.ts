@@ -93,11 +93,19 @@ export function waitingDeletes(changes: Change[], work: Work): Change[] {
   );
   if (stillOld.length === 0) return [];
   const [inUse, referenced] = [stateGraph.above(stillOld.map(blockOf)), graph.above(changes.map(blockOf))];
-  // A replacement cannot wait if another change needs its new object.
-  const canWait = (it: Change) =>
-    inUse.has(blockOf(it)) &&
-    (it.action === 'delete' || it.action === 'no-op' || (it.createFirst && !referenced.has(blockOf(it))));
-  const destructive = groupBy(changes.filter(destroys), canWait);
+  // Terraform deletes a deposed object only after what it used has been created or updated.
+  const written = changes.filter(({ action }) => action === 'create' || action === 'update').map(blockOf);
+  const [used, stillUses] = [stateGraph.below(written), graph.below(written)];
+  const mustWait = (it: Change) =>
+    inUse.has(blockOf(it)) || (it.action === 'no-op' && used.has(blockOf(it)) && !stillUses.has(blockOf(it)));
+  const canWait = (it: Change) => {
+    const isReferenced = referenced.has(blockOf(it));
+    // A reference sees a removed instance as unknown, not as gone, while its deposed object is not targeted.
+    if (it.action === 'delete') return it.deposed.length === 0 || !isReferenced;
+    // A replacement cannot wait if another change needs its new object.
+    return it.action === 'no-op' || (it.createFirst && !isReferenced);
+  };
+  const destructive = groupBy(changes.filter(destroys), (it) => mustWait(it) && canWait(it));
   // Nor can what has to go before a delete that does not wait.
   const children = (node: string) => [...graph.children(node), ...stateGraph.children(node)];
   const goesFirst = reach((destructive.get(false) ?? []).map(blockOf).flatMap(children), children);
