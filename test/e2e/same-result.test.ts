@@ -171,6 +171,25 @@ test('a removed parent outlives the failed update of a child that used it', same
   stages: ['parent'],
 });
 
+test('a resource that only moves does not bring back the perpetual diff above it', sameResult, {
+  blocks: (day) => [
+    day === 2 && data('noisy', 'input = uuid()'),
+    data('triggered', day === 2 ? triggeredBy('noisy') : ''),
+    data(day === 1 ? 'old' : 'user', 'input = terraform_data.triggered.id'),
+    day === 2 && block('moved', ['from = terraform_data.old', 'to = terraform_data.user']),
+  ],
+  stages: ['noisy'],
+});
+
+test('an unchanged resource follows the replacement that a repeated diff triggers', sameResult, {
+  blocks: (day) => [
+    day === 2 && data('noisy', 'input = uuid()'),
+    data('triggered', `input = ${day}`, day === 2 ? triggeredBy('noisy') : ''),
+    data('user', 'input = terraform_data.triggered.id'),
+  ],
+  stages: ['noisy', 'triggered'],
+});
+
 test('what was built on a perpetual replacement follows it through a retry', sameResult, {
   blocks: (day) => [
     data('noisy', 'triggers_replace = uuid()', CREATE_FIRST),

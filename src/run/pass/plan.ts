@@ -59,7 +59,7 @@ export async function planPass(
     const parsed = (refresh ? undefined : knownPlan(state, file)) ?? (await inspect(tools, file));
     const { expected, repeats } = sortChanges(state, parsed.changes);
     if (!refresh && state.request.refresh && !stillShows(pass.changes, expected)) refresh = true;
-    else if (!widen(followers(state, repeats))) {
+    else if (!widen(followers(state, repeats, parsed.changes))) {
       const triggers = misfiringTriggers(state, parsed.changes);
       return isPart(triggers) ? narrowTo(triggers) : { kind: 'planned-pass', pass, file, plan: parsed };
     }

@@ -106,9 +106,11 @@ function recordSteps(state: RunState, applied: Applied): RunState {
   });
   for (const { advice } of tooLateForValue(recorded, pendingChanges(recorded)))
     recorded = withNote(recorded, 'warning', advice);
-  const repeats = sortChanges(state, changes).repeats.map(({ address }) => address.text);
+  // A change that only a perpetual diff causes is approved before the apply, but it never becomes pending.
+  const { repeats, unexpected: caused } = sortChanges(state, changes);
   if (repeats.length === 0) return recorded;
-  const text = `Applied again, as later work depends on a diff that never goes away: ${repeats.join(', ')}`;
+  const list = [...repeats, ...caused].map(({ address }) => address.text).join(', ');
+  const text = `Applied again, as later work depends on a diff that never goes away: ${list}`;
   return withNote(recorded, 'warning', text);
 }
 

@@ -2,11 +2,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { companionBlocks } from '../../schedule/targeting/destroy-groups.js';
 import { blockOf, groupBy } from '../../schedule/work.js';
-import type { Change } from '../../terraform/plan.js';
+import type { Address } from '../../terraform/address.js';
+import { reach } from '../../terraform/graph.js';
+import { EMPTY_PLAN, type Change } from '../../terraform/plan.js';
 import { hasUnknown } from '../../terraform/values.js';
 import { doneAddresses, workOf } from '../state/pending.js';
 import { changeAt, redoesCreate } from '../state/resource.js';
-import { at, type RunState } from '../state/run-state.js';
+import { at, pendingChanges, type RunState } from '../state/run-state.js';
 
 /** The unchanged dependents from which `create_before_destroy` may spread to these changes. */
 export function companions(state: RunState, changes: Change[]): string[] {
@@ -29,10 +31,27 @@ export function companions(state: RunState, changes: Change[]): string[] {
  * When a perpetual diff is applied again, what was built on its old value must follow it to the new one. The diff
  * is targeted too, because a targeted apply can drop a change that its targets only depend on.
  */
-export function followers(state: RunState, repeats: Change[]): string[] {
+export function followers(state: RunState, repeats: Change[], planned: Change[]): string[] {
   const below = state.layout.graph.below(repeats.map(blockOf));
   const built = doneAddresses(state).filter(({ block }) => below.has(block));
-  return [...repeats.map(({ address }) => address), ...built].map(({ text }) => text);
+  const triggered = planned.filter((it) => it.reason === 'replace_by_triggers' && below.has(blockOf(it)));
+  const users = triggered.length > 0 ? unchangedUsers(state, triggered, planned) : [];
+  return [...repeats.map(({ address }) => address), ...built, ...users].map(({ text }) => text);
+}
+
+/**
+ * What uses a resource that the repeated diff replaces through `replace_triggered_by`. The approved plan may have
+ * left it alone. It is not targeted if that would pull in the work of a later pass.
+ */
+function unchangedUsers(state: RunState, replaced: Change[], planned: Change[]): Address[] {
+  const { graph } = state.layout;
+  const { changes, unchanged } = state.fullPlan?.plan ?? EMPTY_PLAN;
+  const inPass = new Set(planned.map(({ address }) => address.text));
+  const later = pendingChanges(state).filter(({ address }) => !inPass.has(address.text));
+  const notYet = reach([...later.map(blockOf), ...state.deferred.keys()], graph.children);
+  const users = graph.below(replaced.map(blockOf));
+  const all = [...unchanged, ...changes.map(({ address }) => address)];
+  return all.filter(({ block }) => users.has(block) && !notYet.has(block));
 }
 
 /**

@@ -25,7 +25,9 @@ export function sortChanges(
     const { text, block } = change.address;
     const resource = at(state, text);
     const isExpected = changeAt(resource) !== undefined;
-    const isCaused = !isExpected && !resource.approved && affected.has(block) && !state.deferred.has(block);
+    // A move or an import leaves the object as it is, just as no change does.
+    const wasToStay = !isExpected && (resource.approved?.action ?? 'no-op') === 'no-op';
+    const isCaused = wasToStay && affected.has(block) && !state.deferred.has(block);
     const repeats = isCaused || comesBack(change);
     if (repeats) sorted.repeats.push(change);
     if (isExpected) sorted.expected.push(change);
