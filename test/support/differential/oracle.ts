@@ -191,11 +191,12 @@ async function stateDifferences(
 /** Beyond Terraform's own steps, a run may only delete what it failed to make, and repeat a perpetual diff. */
 async function extraSteps(p: Project, plain: Reference, staged: Staged): Promise<string[]> {
   const { steps } = staged;
+  // An object can go only once, but its failed delete looks done if another at its address overlaps it.
   const count = (among: Step[], name: string, done = true) =>
-    among.filter((it) => it.name === name && (it.end !== undefined) === done).length;
+    new Set(
+      among.filter((it) => it.name === name && (it.end !== undefined) === done).map((it) => it.deletes ?? it),
+    ).size;
   const extra = [...new Map(steps.map((step) => [step.name, step])).values()].filter(({ name, address }) => {
-    // An object of day one can go only once. Its failed delete looks done if another at its address overlaps it.
-    if (/^delete (?!.*\(new\)$)/.test(name) && count(plain.steps, name) > 0) return false;
     const tainted = name.endsWith('(new)') ? count(steps, `create ${address}`, false) : 0;
     return count(steps, name) > count(plain.steps, name) + tainted;
   });

@@ -25,6 +25,8 @@ export interface Step {
   name: string;
   action: string;
   address: string;
+  /** The id of the object that a delete is for. */
+  deletes?: string;
   /** Places in the stream. A step that failed has no end. */
   start: number;
   end?: number;
@@ -48,7 +50,13 @@ export function stepsIn(stream: Line[], dayOne: string): Step[] {
     const [action, address] = [hook.action, hook.resource.addr];
     if (type === 'apply_start') {
       const name = `${action} ${address}${action === 'delete' ? which(hook.id_value) : ''}`;
-      const step = { name, action, address, start: place };
+      const step = {
+        name,
+        action,
+        address,
+        start: place,
+        ...(action === 'delete' && { deletes: hook.id_value }),
+      };
       steps.push(step);
       running.add(step);
     } else if (type === 'apply_complete' || type === 'apply_errored') {
