@@ -190,6 +190,22 @@ test('an unchanged resource follows the replacement that a repeated diff trigger
   stages: ['noisy', 'triggered'],
 });
 
+test('two old objects of one resource that collide are deleted one at a time', sameResult, {
+  blocks: () => [
+    requireScriptable,
+    block('resource "scriptable_thing" "noisy"', [
+      'name = "noisy"',
+      'parent = "/subscriptions/aaaaaaaa-0000-4000-8000-000000000001/resourceGroups/rg/providers/Microsoft.Network/virtualNetworks/hub"',
+      'triggers_replace = [uuid()]',
+      CREATE_FIRST,
+    ]),
+  ],
+  refusals: [{ name: 'noisy', action: 'delete', times: 1, state: false }],
+  collisions: true,
+  relay: false,
+  stages: ['last'],
+});
+
 test('what was built on a perpetual replacement follows it through a retry', sameResult, {
   blocks: (day) => [
     data('noisy', 'triggers_replace = uuid()', CREATE_FIRST),

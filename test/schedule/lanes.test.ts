@@ -58,6 +58,17 @@ test('targets that collided are retried one at a time', (t) => {
   );
 });
 
+test('the objects at one address can collide with each other', (t) => {
+  const passes = (action, deposed) => {
+    const own = new Set(['t.a']);
+    return scheduled({ changes: [change('t.a', action, { deposed })], retrying: own, contended: own }).passes;
+  };
+  t.deepEqual(passes('replace', ['k']), ['!t.a']);
+  t.deepEqual(passes('no-op', ['k', 'l']), ['!t.a']);
+  t.deepEqual(passes('no-op', ['k']), ['t.a']);
+  t.deepEqual(passes('replace', []), ['t.a']);
+});
+
 test('a dependency orders two members only through blocks that change too', (t) => {
   const lanes = new Lanes({
     manifest: manifestOf('lanes: [{ name: l, members: { t.a: [], t.b: [] } }]'),

@@ -1,7 +1,7 @@
 // Decides what the errors of a plan or an apply mean for each address.
 import { foundNothingToImport, protectedInstance } from '../../terraform/known-diagnostics.js';
 import type { Applied, Moment } from '../action.js';
-import type { Attempt } from '../state/resource.js';
+import { changeAt, NO_ADDRESS, type Attempt } from '../state/resource.js';
 import { addressesWhere, at, failuresOf, updateEach, type RunState } from '../state/run-state.js';
 import { giveUp, hasClass, retryOrFail } from './attempts.js';
 import { existingIdIn, recordExisting, withoutLeftover } from './leftovers.js';
@@ -52,5 +52,9 @@ export function recordFailedSteps(
       ...(change && hasClass(attempt, 'contention') && { collided: true }),
     };
   });
-  return recordExisting(retryOrFail(noted, others, moment), failed.filter(exists), runOnCreate);
+  // When two deletes overlap at one address, Terraform does not say which failed, and the error has no address.
+  const isUnplaced = others.some((it) => it.address === NO_ADDRESS && hasClass(it, 'contention'));
+  const deposing = isUnplaced ? ready.plan.changes.filter(({ deposed }) => deposed.length > 0) : [];
+  const marked = updateEach(noted, deposing, (it) => (changeAt(it) ? { ...it, collided: true } : it));
+  return recordExisting(retryOrFail(marked, others, moment), failed.filter(exists), runOnCreate);
 }

@@ -86,6 +86,8 @@ export class Lanes {
 
 /** Whether Terraform runs them one after another anyway. A reference to one instance waits for no other. */
 function inOrder(changes: Change[], graph: Dependencies, busy: Set<string>): boolean {
+  // Terraform deletes each deposed object side by side with the other writes at its address.
+  if (changes.some(({ action, deposed }) => deposed.length > (action === 'no-op' ? 1 : 0))) return false;
   if (changes.length < 2) return true;
   const module = changes[0]?.address.module;
   const plain = (it: Change) => it.address.module === module && it.address.key === '' && !destroys(it);
