@@ -44,6 +44,18 @@ test('a transient error is retried with the dependents that Terraform skipped', 
   t.like(summary, { result: 'succeeded', retries: [{ address: 't.a', attempt: 1, inPlace: false }] });
 });
 
+test('deletes that collide are retried one at a time, even if their errors name no address', async (t) => {
+  const failing = new Set(['t.a', 't.b']);
+  const { events, summary } = await scripted({
+    config: {},
+    state: { 't.a': { value: '1' }, 't.b': { value: '1' } },
+    step: (address) => (failing.delete(address) ? { error: TRANSIENT, noAddress: true } : 'ok'),
+  });
+  const limits = events.flatMap((event) => (event.type === 'pass-start' ? [event.parallelism] : []));
+  t.deepEqual(limits, [undefined, 1]);
+  t.like(summary, { result: 'succeeded', counts: { destroy: 2 } });
+});
+
 test('a permanent error skips the stages that need it', async (t) => {
   const { steps, summary } = await scripted({ config, manifest, step: fates('t.a', { error: PERMANENT }) });
   t.deepEqual(steps, ['create t.a!']);

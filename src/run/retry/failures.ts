@@ -38,7 +38,7 @@ export function recordFailedPlan(
 export function recordFailedSteps(
   state: RunState,
   failed: Attempt[],
-  { ready, runOnCreate = [] }: Applied,
+  { ready, log, runOnCreate = [] }: Applied,
   moment: Moment,
 ): RunState {
   const planned = new Map(ready.plan.changes.map((change) => [change.address.text, change]));
@@ -52,9 +52,9 @@ export function recordFailedSteps(
       ...(change && hasClass(attempt, 'contention') && { collided: true }),
     };
   });
-  // When two deletes overlap at one address, Terraform does not say which failed, and the error has no address.
+  // A collision without an address may be that of any step that was not seen to succeed.
   const isUnplaced = others.some((it) => it.address === NO_ADDRESS && hasClass(it, 'contention'));
-  const deposing = isUnplaced ? ready.plan.changes.filter(({ deposed }) => deposed.length > 0) : [];
-  const marked = updateEach(noted, deposing, (it) => (changeAt(it) ? { ...it, collided: true } : it));
+  const suspects = log.steps.filter(({ ok }) => isUnplaced && !ok).map(({ change }) => change);
+  const marked = updateEach(noted, suspects, (it) => (changeAt(it) ? { ...it, collided: true } : it));
   return recordExisting(retryOrFail(marked, others, moment), failed.filter(exists), runOnCreate);
 }
