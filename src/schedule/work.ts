@@ -68,6 +68,14 @@ export function groupBy<T, K>(values: Iterable<T>, keyOf: (value: T) => K): Map<
 
 export const blockOf = ({ address }: { address: Address }): string => address.block;
 
+/** A node's parents or children by the configuration and by state. Terraform orders deletes by both. */
+export function edgesOf(
+  { graph, stateGraph }: Pick<Work, 'graph' | 'stateGraph'>,
+  side: 'parents' | 'children',
+): (node: string) => string[] {
+  return (node) => [...graph[side](node), ...stateGraph[side](node)];
+}
+
 export function smallest(values: (number | undefined)[]): number | undefined {
   return values.reduce((a, b) => (a === undefined || (b !== undefined && b < a) ? b : a), undefined);
 }

@@ -124,9 +124,8 @@ test('a hazard is a destroy above a deferred instance, by configuration or by st
     change('t.x', 'delete'),
   ];
   const hazards = findHazards(
-    changes,
+    { changes, graph: graphOf('t.d > t.b > t.a'), stateGraph: graphOf('t.d > t.old') },
     [addressOf('t.d[0]')],
-    [graphOf('t.d > t.b > t.a'), graphOf('t.d > t.old')],
   );
   t.deepEqual(
     hazards.map(({ destroyed }) => destroyed.address.text),

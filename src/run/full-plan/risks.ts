@@ -6,7 +6,7 @@ import type { Plan } from '../../terraform/plan.js';
 import { deferredPolicy } from '../approval/decide.js';
 import { allowsOnePassOnly } from '../request.js';
 import { scheduleOf, workOf } from '../state/pending.js';
-import { NO_GRAPH, pendingChanges, type Review, type RunState } from '../state/run-state.js';
+import type { Review, RunState } from '../state/run-state.js';
 
 /** The instances of deferred blocks that are in state. */
 export function existingAmong(deferred: ReadonlyMap<string, string>, plan: Plan): Address[] {
@@ -24,16 +24,16 @@ export function assessRisks(
   plan: Plan,
   triggerReferences: ReadonlyMap<string, string[]>,
 ): Pick<Review, 'notes' | 'hazards' | 'obstacles'> & Pick<RunState, 'triggers'> {
-  const [changes, existing] = [pendingChanges(state), existingAmong(state.deferred, plan)];
-  const hazards = findHazards(changes, existing, [state.layout.graph, state.fullPlan?.stateGraph ?? NO_GRAPH])
+  const [work, existing] = [workOf(state), existingAmong(state.deferred, plan)];
+  const hazards = findHazards(work, existing)
     .filter(({ destroyed }) => !state.request.replaces.includes(destroyed.address.text))
     .map(hazardText)
     .filter((text) => !state.hazardsShown.has(text));
-  const triggered = findTriggered(changes, existing, triggerReferences);
+  const triggered = findTriggered(work.changes, existing, triggerReferences);
   const obstacles = [
     ...triggered.flatMap((it) => lostTrigger(state, it) ?? []),
     ...onePassObstacles(state),
-    ...sharedValueObstacles(workOf(state)),
+    ...sharedValueObstacles(work),
   ];
   return {
     hazards,

@@ -1,10 +1,10 @@
 // What can go wrong when resources that already exist are deferred: no plan holds them and their ancestors.
 import { isDeepStrictEqual } from 'node:util';
 import { leadingAddress, resourceOf, type Address } from '../../terraform/address.js';
-import { reach, type Dependencies } from '../../terraform/graph.js';
+import { reach } from '../../terraform/graph.js';
 import { destroys, type Change } from '../../terraform/plan.js';
 import { hasUnknown, memberOf, pathOf } from '../../terraform/values.js';
-import { blockOf, groupBy } from '../work.js';
+import { blockOf, edgesOf, groupBy, type Work } from '../work.js';
 
 export interface Hazard {
   destroyed: Change;
@@ -12,16 +12,15 @@ export interface Hazard {
 }
 
 /** Deletes and replacements that would happen under deferred instances in state. */
-export function findHazards(changes: Change[], existing: Address[], graphs: Dependencies[]): Hazard[] {
-  const walk = (blocks: string[], way: 'parents' | 'children') =>
-    reach(blocks, (node) => graphs.flatMap((graph) => graph[way](node)));
-  const above = walk(
-    existing.map(({ block }) => block),
-    'parents',
-  );
-  const doomed = changes.filter((change) => destroys(change) && above.has(blockOf(change)));
+export function findHazards(
+  work: Pick<Work, 'changes' | 'graph' | 'stateGraph'>,
+  existing: Address[],
+): Hazard[] {
+  const blocks = existing.map(({ block }) => block);
+  const above = reach(blocks, edgesOf(work, 'parents'));
+  const doomed = work.changes.filter((change) => destroys(change) && above.has(blockOf(change)));
   return [...groupBy(doomed, blockOf)].flatMap(([block, some]) => {
-    const below = walk([block], 'children');
+    const below = reach([block], edgesOf(work, 'children'));
     const dependents = existing.filter((address) => below.has(address.block));
     return some.map((destroyed) => ({ destroyed, dependents }));
   });

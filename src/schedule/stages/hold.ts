@@ -2,7 +2,7 @@ import { withoutKeys } from '../../terraform/address.js';
 import { reach } from '../../terraform/graph.js';
 import type { Placed } from './place.js';
 import type { DestroyGroups } from '../targeting/destroy-groups.js';
-import { blockOf, groupBy, type Work } from '../work.js';
+import { blockOf, edgesOf, groupBy, type Work } from '../work.js';
 
 /** What cannot run while `work.held` cannot: its dependents, its destroy group, and the stages that need its stage. */
 export function heldBack(placed: Placed[], work: Work, destroyGroups: DestroyGroups): Set<Placed> {
@@ -13,12 +13,13 @@ export function heldBack(placed: Placed[], work: Work, destroyGroups: DestroyGro
   const notJustDeletes = placed.filter(({ change }) => change && change.action !== 'delete');
   const mixed = new Set(notJustDeletes.map((item) => destroyGroups.of(blockOf(item))));
 
+  const parents = edgesOf(work, 'parents');
   const spread = (node: string): string[] => {
     const destroyGroup = destroyGroups.of(node);
     // Among deletes alone the order is plain, children first, so siblings need not wait for each other.
     const inGroup = mixed.has(destroyGroup)
       ? destroyGroups.withinGroup(node)
-      : destroyGroups.parents(node).filter((it) => destroyGroup && destroyGroups.of(it) === destroyGroup);
+      : parents(node).filter((it) => destroyGroup && destroyGroups.of(it) === destroyGroup);
     return destroy ? inGroup : [...graph.children(node), ...inGroup];
   };
   const seen = new Set<string>();

@@ -1,7 +1,7 @@
 // A destroy is one apply, in which the relay holds deletes so that the stages go in reverse.
 import { reach } from '../../terraform/graph.js';
 import { destroys, type Change } from '../../terraform/plan.js';
-import { blockOf, groupBy, type Item, type Work } from '../work.js';
+import { blockOf, edgesOf, groupBy, type Item, type Work } from '../work.js';
 
 export interface DeleteOrder {
   /** The stage that goes first, and an address for each of its deletes. */
@@ -50,7 +50,7 @@ export function deleteOrder(work: Work, changes: Change[]): DeleteOrder[] {
     (links: typeof later, side: 'parents' | 'children') =>
     (node: Node): Node[] => {
       const block = typeof node === 'string' ? node : Array.isArray(node) ? '' : blockOf(node);
-      return [...work.graph[side](block), ...work.stateGraph[side](block), ...(links.get(node) ?? [])];
+      return [...edgesOf(work, side)(block), ...(links.get(node) ?? [])];
     };
   for (const [block, instances] of later) earlier.set(block, [...instances]);
 

@@ -1,7 +1,7 @@
 import { alg, Graph } from '@dagrejs/graphlib';
 import { reach } from '../../terraform/graph.js';
 import { destroys, writes, type Change } from '../../terraform/plan.js';
-import { blockOf, groupBy, type Work } from '../work.js';
+import { blockOf, edgesOf, groupBy, type Work } from '../work.js';
 import { sharings, type Sharing } from './shared-values.js';
 
 /**
@@ -18,18 +18,15 @@ export class DestroyGroups {
     this.shared = sharings(work.oneTimeValues, work.changes);
     const destructive = work.changes.filter(destroys).map(blockOf);
     if (destructive.length + this.shared.length === 0) return;
-    const children = (node: string) => [...work.graph.children(node), ...work.stateGraph.children(node)];
+    const [parents, children] = [edgesOf(work, 'parents'), edgesOf(work, 'children')];
     const changing = [...work.changes.filter(writes).map(blockOf), ...companionBlocks(work, work.changes)];
-    const [belowDestructive, aboveDestructive] = [
-      reach(destructive, children),
-      reach(destructive, this.parents),
-    ];
+    const [belowDestructive, aboveDestructive] = [reach(destructive, children), reach(destructive, parents)];
     const belowChanging = reach(changing, children);
 
     // Two nodes are in one group if their edge lies on a path between a destroyed block and a changing one.
     const links: [string, string][] = [];
-    for (const node of reach(changing, this.parents)) {
-      for (const parent of this.parents(node)) {
+    for (const node of reach(changing, parents)) {
+      for (const parent of parents(node)) {
         if (belowDestructive.has(parent) || (aboveDestructive.has(node) && belowChanging.has(parent))) {
           links.push([node, parent], [parent, node]);
         }
@@ -45,12 +42,6 @@ export class DestroyGroups {
       for (const node of group) this.#groupOf.set(node, group);
     }
   }
-
-  /** By configuration or by state. */
-  readonly parents = (node: string): string[] => [
-    ...this.work.graph.parents(node),
-    ...this.work.stateGraph.parents(node),
-  ];
 
   /** Edges that reach a node's whole group. They all go by way of its first node, so that a walk stays linear. */
   readonly withinGroup = (node: string): string[] => {
@@ -107,7 +98,7 @@ export function waitingDeletes(changes: Change[], work: Work): Change[] {
   };
   const destructive = groupBy(changes.filter(destroys), (it) => mustWait(it) && canWait(it));
   // Nor can what has to go before a delete that does not wait.
-  const children = (node: string) => [...graph.children(node), ...stateGraph.children(node)];
+  const children = edgesOf(work, 'children');
   const goesFirst = reach((destructive.get(false) ?? []).map(blockOf).flatMap(children), children);
   return (destructive.get(true) ?? []).filter((it) => !goesFirst.has(blockOf(it)));
 }
