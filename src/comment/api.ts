@@ -1,5 +1,6 @@
 import { clip, oneLine } from '../report/text.js';
 import { UserError } from '../terraform/diagnostic.js';
+import { reasonFor, request } from '../terraform/http.js';
 
 const TIMEOUT_MS = 30_000;
 const MAX_PAGES = 100;
@@ -17,6 +18,7 @@ export class ApiError extends UserError {
 /** A JSON API that takes a bearer token. Redirects and links are not followed, so the token goes nowhere else. */
 export class Api {
   constructor(
+    private readonly env: NodeJS.ProcessEnv,
     private readonly base: string,
     private readonly token: string,
     /** What the user can do when the token is refused. */
@@ -44,26 +46,24 @@ export class Api {
       const advice = status !== undefined && status < 405 ? `\n${this.advice}` : '';
       return new ApiError(`${method} ${path.replace(/\?.*/, '')} ${text}${advice}`, status);
     };
-    let response: Response;
-    let text: string;
-    try {
-      response = await fetch(`${this.base.replace(/\/$/, '')}${path}`, {
-        method,
-        headers: {
-          authorization: `Bearer ${this.token}`,
-          accept: 'application/json',
-          'content-type': 'application/json',
-          'user-agent': 'azstage',
-        },
-        body: body && JSON.stringify(body),
-        redirect: 'manual',
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
-      text = await response.text();
-    } catch (error) {
-      const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-      throw failure(`failed: ${message || code}`);
-    }
+    const init = {
+      method,
+      headers: {
+        authorization: `Bearer ${this.token}`,
+        accept: 'application/json',
+        'content-type': 'application/json',
+        'user-agent': 'azstage',
+      },
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    };
+    const url = `${this.base.replace(/\/$/, '')}${path}`;
+    const { response, text } = await request(url, init, this.env, async (response) => ({
+      response,
+      text: await response.text(),
+    })).catch((error: unknown) => {
+      throw failure(`failed: ${reasonFor(error as Error)}`);
+    });
     const data = parsed(text);
     // Azure DevOps answers a bad token with 203 and its sign-in page.
     if (response.ok && data) return { data, headers: response.headers };

@@ -21,7 +21,7 @@ export function azureRepos(env: NodeJS.ProcessEnv): PullRequest | undefined {
     throw new UserError('The comment was not posted', detail);
   }
   const token = required(env, 'SYSTEM_ACCESSTOKEN', ADVICE);
-  const api = new Api(required(env, 'SYSTEM_COLLECTIONURI'), token, ADVICE);
+  const api = new Api(env, required(env, 'SYSTEM_COLLECTIONURI'), token, ADVICE);
   const repository = `/${required(env, 'SYSTEM_TEAMPROJECTID')}/_apis/git/repositories/${required(env, 'BUILD_REPOSITORY_ID')}`;
   const threads = `${repository}/pullRequests/${number}/threads`;
   return {

@@ -21,7 +21,7 @@ export function github(env: NodeJS.ProcessEnv): PullRequest | undefined {
   const event = JSON.parse(readFileSync(required(env, 'GITHUB_EVENT_PATH'), 'utf8')) as Event;
   const number = event.pull_request?.number ?? (event.issue?.pull_request && event.issue.number);
   if (!number) return undefined;
-  const api = new Api(required(env, 'GITHUB_API_URL'), required(env, 'GITHUB_TOKEN', ADVICE), ADVICE);
+  const api = new Api(env, required(env, 'GITHUB_API_URL'), required(env, 'GITHUB_TOKEN', ADVICE), ADVICE);
   const issues = `/repos/${required(env, 'GITHUB_REPOSITORY')}/issues`;
 
   /** A workflow's token, like any app's, may not ask who it is. It writes as a bot, which no person can. */

@@ -16,7 +16,7 @@ const withoutQuickActions = (text: string) => ({ body: text.replace(/^\//gm, '\u
 export function gitlab(env: NodeJS.ProcessEnv): PullRequest | undefined {
   const number = env.CI_MERGE_REQUEST_IID;
   if (!number) return undefined;
-  const api = new Api(required(env, 'CI_API_V4_URL'), required(env, 'GITLAB_TOKEN', ADVICE), ADVICE);
+  const api = new Api(env, required(env, 'CI_API_V4_URL'), required(env, 'GITLAB_TOKEN', ADVICE), ADVICE);
   const notes = `/projects/${required(env, 'CI_MERGE_REQUEST_PROJECT_ID')}/merge_requests/${number}/notes`;
   return {
     async *ownComments() {

@@ -5,7 +5,9 @@ import { BlockList, isIP } from 'node:net';
 const LOOPBACK = ['127.0.0.0/8', '::1'];
 
 /** The proxy for a request, from `HTTPS_PROXY` or `HTTP_PROXY` and `NO_PROXY`; undefined if it goes directly. */
-export function proxyFor(url: URL, env: NodeJS.ProcessEnv): string | undefined {
+export function proxyFor(given: string, env: NodeJS.ProcessEnv): string | undefined {
+  if (!URL.canParse(given)) return undefined;
+  const url = new URL(given);
   const setting = (name: string) => env[name] || env[name.toLowerCase()] || '';
   const secure = url.protocol === 'https:';
   const proxy = setting(secure ? 'HTTPS_PROXY' : 'HTTP_PROXY');

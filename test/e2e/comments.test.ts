@@ -184,6 +184,15 @@ for (const [name, me, envOf] of SYSTEMS) {
   });
 }
 
+test('comment goes through the proxy, as on a runner inside a private network [extra]', async (t) => {
+  const { p, api } = await onGitHub(t, { 'a.md': 'the report' });
+  // The mock answers as the proxy, so the API's own name is never looked up.
+  const env = { GITHUB_TOKEN: TOKEN, GITHUB_API_URL: 'http://github.test', HTTP_PROXY: api.url };
+  const { exitCode, all } = await p.azstage('comment', 'a.md', { env });
+  t.is(exitCode, 0, all);
+  t.regex(api.comments[0].text, /the report$/);
+});
+
 test('comment says what is wrong, and posts nothing [extra]', async (t) => {
   const { p, api } = await onGitHub(t, { 'a.md': 'a', tfplan: 'secret', 'push.json': '{}' });
   const cases: [args: string[], env: object, exitCode: number, message: RegExp][] = [

@@ -43,7 +43,7 @@ test('an http gate reaches loopback directly, and gives up on a silent server', 
 
 test("NO_PROXY follows Go's rules", (t) => {
   const direct = (NO_PROXY: string, host: string) =>
-    proxyFor(new URL(`https://${host}`), { HTTPS_PROXY: 'proxy.test', NO_PROXY }) === undefined;
+    proxyFor(`https://${host}`, { HTTPS_PROXY: 'proxy.test', NO_PROXY }) === undefined;
   const cases: [string, string[], string[]][] = [
     ['', ['localhost', '127.9.9.9', '[::1]'], ['a.test', '192.0.2.1']],
     ['b.test, A.test', ['a.test', 'x.a.test:8'], ['xa.test']],
@@ -58,6 +58,6 @@ test("NO_PROXY follows Go's rules", (t) => {
       passed,
       list,
     );
-  t.is(proxyFor(new URL('https://a.test'), { HTTP_PROXY: 'proxy.test' }), undefined);
-  t.is(proxyFor(new URL('https://a.test'), { HTTPS_PROXY: 'upper', https_proxy: 'lower' }), 'http://upper');
+  t.is(proxyFor('https://a.test', { HTTP_PROXY: 'proxy.test' }), undefined);
+  t.is(proxyFor('https://a.test', { HTTPS_PROXY: 'upper', https_proxy: 'lower' }), 'http://upper');
 });

@@ -1,5 +1,6 @@
 import { lookup } from 'node:dns/promises';
 import { runCommand } from '../../terraform/command.js';
+import { reasonFor, request } from '../../terraform/http.js';
 import { proxyFor } from '../../terraform/proxy.js';
 
 export interface Probe {
@@ -18,33 +19,18 @@ export async function probeHttp(
   env: NodeJS.ProcessEnv,
 ): Promise<Probe> {
   const url = /^[a-z][a-z0-9+.-]*:\/\//i.test(given) ? given : `https://${given}`;
-  const proxy = URL.canParse(url) ? proxyFor(new URL(url), env) : undefined;
   const timeout = AbortSignal.timeout(Math.min(timeoutMs, REQUEST_MS));
   let seen: string;
   try {
-    const status = await statusOf(url, proxy, AbortSignal.any([signal, timeout]));
+    const status = await request(url, { signal: AbortSignal.any([signal, timeout]) }, env, (it) => it.status);
     if (status < 400) return { ok: true, detail: `${url} answered ${status}` };
     seen = `answered ${status}`;
   } catch (error) {
-    seen = `failed: ${timeout.aborted ? 'no answer in time' : innermost(error as Error)}`;
+    seen = `failed: ${timeout.aborted ? 'no answer in time' : reasonFor(error as Error)}`;
   }
   // The proxy's address is not shown, because it may hold a password.
-  if (proxy !== undefined) return { ok: false, detail: `${url} ${seen} (through the proxy)` };
+  if (proxyFor(url, env)) return { ok: false, detail: `${url} ${seen} (through the proxy)` };
   return { ok: false, detail: `${url} ${seen}${signal.aborted ? '' : await resolution(url)}` };
-}
-
-async function statusOf(url: string, proxy: string | undefined, signal: AbortSignal): Promise<number> {
-  const { Agent, fetch, ProxyAgent } = await import('undici');
-  const dispatcher = proxy === undefined ? new Agent() : new ProxyAgent({ uri: proxy, proxyTunnel: false });
-  try {
-    return (await fetch(url, { redirect: 'manual', signal, dispatcher })).status;
-  } finally {
-    await dispatcher.destroy();
-  }
-}
-
-function innermost({ cause, message, code }: NodeJS.ErrnoException): string | undefined {
-  return cause instanceof Error ? innermost(cause) : message || code;
 }
 
 /** A private workspace that resolves to a public address is the usual reason for a gate to stay shut. */
