@@ -8,8 +8,9 @@ import { place, pullWarnings, type Placed } from './stages/place.js';
 import { softPhases } from './stages/soft-order.js';
 import { withWaitingDeletes } from './stages/reverse.js';
 import { Targets } from './targeting/targets.js';
-import { DestroyGroups, waitingDeletes } from './targeting/destroy-groups.js';
-import { groupBy, smallest, type Item, type Work } from './work.js';
+import { DestroyGroups } from './targeting/destroy-groups.js';
+import { byTurn, TURNS } from './targeting/retry-order.js';
+import { smallest, type Item, type Work } from './work.js';
 
 export interface Pass {
   changes: Change[];
@@ -90,12 +91,9 @@ function passesOf(
   // Targeting a destroy pulls in dependents, so it cannot be split.
   if (work.destroy) return [pass(changes, [], isLast)];
 
-  const waiting = new Set(waitingDeletes(changes, work));
-  const turnOf = (change: Change) =>
-    waiting.has(change) ? 'delete' : work.retrying.has(change.address.text) ? 'retry' : 'new';
-  const byTurn = groupBy(changes, turnOf);
-  const parts = (['retry', 'delete', 'new'] as const).flatMap((turn) =>
-    softPhases(byTurn.get(turn) ?? [], work.graph, destroyGroups).map(({ changes: some, reasons }) => ({
+  const turns = byTurn(changes, work);
+  const parts = TURNS.flatMap((turn) =>
+    softPhases(turns.get(turn) ?? [], work.graph, destroyGroups).map(({ changes: some, reasons }) => ({
       some,
       reasons,
       isRetry: turn !== 'new',

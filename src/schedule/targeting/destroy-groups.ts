@@ -73,37 +73,6 @@ export class DestroyGroups {
 }
 
 /**
- * The deletes that must wait for a retry. An update that fails, or a create that deposes the old object, writes the
- * configuration's dependencies to state. Terraform then no longer knows what the old object still uses.
- */
-export function waitingDeletes(changes: Change[], work: Work): Change[] {
-  const { retrying, failedUpdates, graph, stateGraph } = work;
-  const stillOld = changes.filter(
-    ({ address: { text }, createFirst, deposed }) =>
-      retrying.has(text) && (failedUpdates.has(text) || createFirst || deposed.length > 0),
-  );
-  if (stillOld.length === 0) return [];
-  const [inUse, referenced] = [stateGraph.above(stillOld.map(blockOf)), graph.above(changes.map(blockOf))];
-  // Terraform deletes a deposed object only after what it used has been created or updated.
-  const written = changes.filter(({ action }) => action === 'create' || action === 'update').map(blockOf);
-  const [used, stillUses] = [stateGraph.below(written), graph.below(written)];
-  const mustWait = (it: Change) =>
-    inUse.has(blockOf(it)) || (it.action === 'no-op' && used.has(blockOf(it)) && !stillUses.has(blockOf(it)));
-  const canWait = (it: Change) => {
-    const isReferenced = referenced.has(blockOf(it));
-    // A reference sees a removed instance as unknown, not as gone, while its deposed object is not targeted.
-    if (it.action === 'delete') return it.deposed.length === 0 || !isReferenced;
-    // A replacement cannot wait if another change needs its new object.
-    return it.action === 'no-op' || (it.createFirst && !isReferenced);
-  };
-  const destructive = groupBy(changes.filter(destroys), (it) => mustWait(it) && canWait(it));
-  // Nor can what has to go before a delete that does not wait.
-  const children = edgesOf(work, 'children');
-  const goesFirst = reach((destructive.get(false) ?? []).map(blockOf).flatMap(children), children);
-  return (destructive.get(true) ?? []).filter((it) => !goesFirst.has(blockOf(it)));
-}
-
-/**
  * What depends on a replacement that creates first. It may be where `create_before_destroy` is written,
  * and that spreads to the parent only if the block is in the plan.
  */
