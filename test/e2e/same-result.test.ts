@@ -206,6 +206,16 @@ test('two old objects of one resource that collide are deleted one at a time', s
   stages: ['last'],
 });
 
+test('a retry does not give a resource the id of an instance that is about to go', sameResult, {
+  blocks: (day) => [
+    data('ip', `count = ${3 - day}`, `triggers_replace = ${day}`, flaky('ip', 'create'), CREATE_FIRST),
+    data('nic', `input = [${day}, terraform_data.ip[*].id]`),
+  ],
+  deposed: ['terraform_data.nic'],
+  faults: [{ name: 'ip', when: 'create', times: 1 }],
+  stages: ['last'],
+});
+
 test('what was built on a perpetual replacement follows it through a retry', sameResult, {
   blocks: (day) => [
     data('noisy', 'triggers_replace = uuid()', CREATE_FIRST),

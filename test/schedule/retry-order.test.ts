@@ -38,9 +38,19 @@ test('a delete stays in the pass of a replacement whose old object has to outliv
   t.deepEqual(retried(changes, inState, ['t.nic > t.prefix']), ['t.ip t.nic t.prefix', 't.key']);
 });
 
-test('a deposed object goes before what it used, also if the retry has to refer to that', (t) => {
+test('a delete does not wait for what still refers to its block, since Terraform keeps that order', (t) => {
+  const changes = [nic, change('t.ip[0]', 'update'), change('t.ip[1]', 'delete')];
+  t.deepEqual(retried(changes, ['t.nic > t.ip'], ['t.nic > t.ip']), ['t.ip[0] t.ip[1] t.nic']);
+});
+
+test('a delete does not wait if a change that refers to its block cannot wait with it', (t) => {
+  const changes = [nic, change('t.ip[1]', 'delete'), change('t.user', 'replace')];
+  t.deepEqual(retried(changes, ['t.nic > t.ip'], ['t.user > t.ip']), ['t.ip[1] t.nic t.user']);
+});
+
+test('what refers to the block of a delete waits with it', (t) => {
   const changes = [deposedAt('t.vm'), change('t.user'), change('t.disk[1]', 'delete')];
-  t.deepEqual(retried(changes, ['t.vm > t.disk'], ['t.user > t.disk'], []), ['t.user t.vm', 't.disk[1]']);
+  t.deepEqual(retried(changes, ['t.vm > t.disk'], ['t.user > t.disk'], []), ['t.vm', 't.disk[1] t.user']);
 });
 
 test('a deposed object waits for the writes to what it no longer refers to', (t) => {

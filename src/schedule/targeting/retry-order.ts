@@ -3,14 +3,15 @@ import { reach } from '../../terraform/graph.js';
 import { destroys, type Change } from '../../terraform/plan.js';
 import { blockOf, edgesOf, groupBy, type Work } from '../work.js';
 
-export const TURNS = ['early-delete', 'retry', 'late-delete', 'new'] as const;
+export const TURNS = ['early', 'retry', 'late', 'new'] as const;
 
 /** Parts the changes into the passes that put that order back. */
 export function byTurn(changes: Change[], work: Work): Map<(typeof TURNS)[number], Change[]> {
-  const [early, late] = [new Set(earlyDeletes(changes, work)), new Set(lateDeletes(changes, work))];
+  const early = new Set(earlyDeletes(changes, work));
+  const late = new Set(withReferrers(lateDeletes(changes, work), changes, work));
   return groupBy(changes, (change) => {
-    if (early.has(change)) return 'early-delete';
-    if (late.has(change)) return 'late-delete';
+    if (early.has(change)) return 'early';
+    if (late.has(change)) return 'late';
     return work.retrying.has(change.address.text) ? 'retry' : 'new';
   });
 }
@@ -37,31 +38,51 @@ function earlyDeletes(changes: Change[], work: Work): Change[] {
 
 /**
  * The deletes that must wait for a retry. An update that fails, or a create that deposes the old object, writes the
- * configuration's dependencies to state. Terraform then no longer knows what the old object still uses.
+ * configuration's dependencies to state. Terraform then no longer knows what else the old object uses.
  */
-function lateDeletes(changes: Change[], work: Work): Change[] {
-  const { retrying, failedUpdates, graph, stateGraph } = work;
+function lateDeletes(changes: Change[], { retrying, failedUpdates, graph, stateGraph }: Work): Change[] {
   const stillOld = changes.filter(
     ({ address: { text }, createFirst, deposed }) =>
       retrying.has(text) && (failedUpdates.has(text) || createFirst || deposed.length > 0),
   );
   if (stillOld.length === 0) return [];
-  const [inUse, referenced] = [stateGraph.above(stillOld.map(blockOf)), graph.above(changes.map(blockOf))];
+  const deletes = changes.filter((it) => destroys(it) && (it.action !== 'replace' || it.createFirst));
+  const forgotten = new Set<string>();
+  for (const block of new Set(deletes.length > 0 ? stillOld.map(blockOf) : [])) {
+    const known = graph.above([block]);
+    for (const used of stateGraph.above([block])) if (!known.has(used)) forgotten.add(used);
+  }
   // Terraform deletes a deposed object only after what it used has been created or updated.
   const written = changes.filter(({ action }) => action === 'create' || action === 'update').map(blockOf);
   const [used, stillUses] = [stateGraph.below(written), graph.below(written)];
-  const mustWait = (it: Change) =>
-    inUse.has(blockOf(it)) || (it.action === 'no-op' && used.has(blockOf(it)) && !stillUses.has(blockOf(it)));
-  const canWait = (it: Change) => {
-    const isReferenced = referenced.has(blockOf(it));
-    // A reference sees a removed instance as unknown, not as gone, while its deposed object is not targeted.
-    if (it.action === 'delete') return it.deposed.length === 0 || !isReferenced;
-    // A replacement cannot wait if another change needs its new object.
-    return it.action === 'no-op' || (it.createFirst && !isReferenced);
-  };
-  const destructive = groupBy(changes.filter(destroys), (it) => mustWait(it) && canWait(it));
-  // Nor can what has to go before a delete that does not wait.
+  return deletes.filter(
+    ({ action, address: { block } }) =>
+      forgotten.has(block) || (action === 'no-op' && used.has(block) && !stillUses.has(block)),
+  );
+}
+
+/**
+ * Those of the deletes that can be put off, with the changes that refer to their blocks. A pass that had such a
+ * change without the delete would give it the id of an instance that is about to go.
+ */
+function withReferrers(deletes: Change[], changes: Change[], work: Work): Change[] {
+  if (deletes.length === 0) return [];
+  const { graph } = work;
+  const showsInReference = (it: Change) => it.action !== 'no-op' || it.after == null;
+  const [own, referring] = [new Set(deletes), graph.below(deletes.filter(showsInReference).map(blockOf))];
+  const parts = groupBy(changes, (it) => own.has(it) || referring.has(blockOf(it)));
+  const [late = [], now = []] = [parts.get(true), parts.get(false)];
+
+  // Nothing can wait that has to go before a delete which does not. A referrer's own delete may have to.
   const children = edgesOf(work, 'children');
-  const goesFirst = reach((destructive.get(false) ?? []).map(blockOf).flatMap(children), children);
-  return (destructive.get(true) ?? []).filter((it) => !goesFirst.has(blockOf(it)));
+  const goesFirst = reach(now.filter(destroys).map(blockOf).flatMap(children), children);
+  const deletesFirst = ({ action, createFirst }: Change) =>
+    action === 'delete' || (action === 'replace' && !createFirst);
+  const stuck = new Set(
+    late.filter((it) => goesFirst.has(blockOf(it)) || (!own.has(it) && deletesFirst(it))),
+  );
+  if (stuck.size === 0) return late;
+  const needed = graph.above([...stuck].map(blockOf));
+  const fewer = deletes.filter((it) => !stuck.has(it) && !(showsInReference(it) && needed.has(blockOf(it))));
+  return withReferrers(fewer, changes, work);
 }
