@@ -216,6 +216,26 @@ test('a retry does not give a resource the id of an instance that is about to go
   stages: ['last'],
 });
 
+test(
+  'a repeated perpetual diff does not give a resource the id of an instance that is about to go',
+  sameResult,
+  {
+    blocks: (day) => [
+      requireScriptable,
+      data('noisy', 'input = uuid()'),
+      data('ip', `count = ${3 - day}`, 'input = terraform_data.noisy.output', CREATE_FIRST),
+      data('user', 'input = terraform_data.ip[*].id'),
+      block('resource "scriptable_thing" "nic"', [
+        'name = "nic"',
+        `input = [${day === 1 ? 'terraform_data.ip[1].id' : 'terraform_data.noisy.output'}]`,
+      ]),
+    ],
+    refusals: [{ name: 'nic', action: 'update', times: 1, state: false }],
+    relay: false,
+    stages: ['last'],
+  },
+);
+
 test('what was built on a perpetual replacement follows it through a retry', sameResult, {
   blocks: (day) => [
     data('noisy', 'triggers_replace = uuid()', CREATE_FIRST),

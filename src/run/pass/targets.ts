@@ -32,10 +32,17 @@ export function companions(state: RunState, changes: Change[]): string[] {
  * is targeted too, because a targeted apply can drop a change that its targets only depend on.
  */
 export function followers(state: RunState, repeats: Change[], planned: Change[]): string[] {
-  const below = state.layout.graph.below(repeats.map(blockOf));
-  const built = doneAddresses(state).filter(({ block }) => below.has(block));
+  if (repeats.length === 0) return [];
+  const { graph } = state.layout;
+  const below = graph.below(repeats.map(blockOf));
+  const inPass = new Set(planned.map(({ address }) => address.text));
+  const later = pendingChanges(state).filter(({ address }) => !inPass.has(address.text));
+  // A reference sees a removed instance until its delete is planned. That pass repeats the diff too.
+  const removed = later.filter((it) => it.action === 'delete' && below.has(blockOf(it)));
+  const waiting = graph.below(removed.map(blockOf));
+  const built = doneAddresses(state).filter(({ block }) => below.has(block) && !waiting.has(block));
   const triggered = planned.filter((it) => it.reason === 'replace_by_triggers' && below.has(blockOf(it)));
-  const users = triggered.length > 0 ? unchangedUsers(state, triggered, planned) : [];
+  const users = triggered.length > 0 ? unchangedUsers(state, triggered, later) : [];
   return [...repeats.map(({ address }) => address), ...built, ...users].map(({ text }) => text);
 }
 
@@ -43,11 +50,9 @@ export function followers(state: RunState, repeats: Change[], planned: Change[])
  * What uses a resource that the repeated diff replaces through `replace_triggered_by`. The approved plan may have
  * left it alone. It is not targeted if that would pull in the work of a later pass.
  */
-function unchangedUsers(state: RunState, replaced: Change[], planned: Change[]): Address[] {
+function unchangedUsers(state: RunState, replaced: Change[], later: Change[]): Address[] {
   const { graph } = state.layout;
   const { changes, unchanged } = state.fullPlan?.plan ?? EMPTY_PLAN;
-  const inPass = new Set(planned.map(({ address }) => address.text));
-  const later = pendingChanges(state).filter(({ address }) => !inPass.has(address.text));
   const notYet = reach([...later.map(blockOf), ...state.deferred.keys()], graph.children);
   const users = graph.below(replaced.map(blockOf));
   const all = [...unchanged, ...changes.map(({ address }) => address)];
