@@ -1,7 +1,11 @@
 // Writes that the relay holds: for a lane that it has learned, or for the order of a destroy.
+import type { ExecutionContext } from 'ava';
 import { parse } from 'yaml';
 import { appliesIn, manifest, scripted, succeeds } from '../fixtures/relay.js';
 import { APPLY } from '../fixtures/steps.js';
+import type { Scenario } from '../support/differential/scenario.js';
+import { age, objectsIn } from '../support/differential/state.js';
+import { STATE } from '../support/differential/stops.js';
 import { thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 
@@ -53,6 +57,36 @@ test('a destroy keeps its order where -parallelism leaves no room to wait [extra
     'cccbbbaaa',
   );
   t.like(p.report(), { counts: { destroy: 9 }, retries: { length: 0 } });
+});
+
+/** A project that is applied, with a deposed object beside the current one of `cluster`. */
+async function withDeposedCluster(t: ExecutionContext) {
+  const p = await scripted(t, thing('link') + thing('cluster'), { files: stagesOf('link', 'cluster') });
+  await succeeds(t, p.terraform(...APPLY));
+  p.write({ [STATE]: age(p.read(STATE), { deposed: ['scriptable_thing.cluster'] } as Scenario) });
+  p.scriptable.reset();
+  return p;
+}
+
+test('a destroy goes on after two deletes at one address, of which Terraform tells one end [core]', async (t) => {
+  const p = await withDeposedCluster(t);
+  const [first, second] = [p.scriptable.hang({ name: 'cluster' }), p.scriptable.hang({ name: 'cluster' })];
+  void second.reached.then(() => [first.release(), second.release()]);
+  await succeeds(t, p.azstage(...DESTROY));
+  const order = p.scriptable.writes().map(({ name }) => name);
+  t.deepEqual([order, appliesIn(p).length], [['cluster', 'cluster', 'link'], 1]);
+  t.like(p.report(), { counts: { destroy: 3 } });
+});
+
+test('what a stage needs is kept when only its deposed object cannot be destroyed [extra]', async (t) => {
+  const p = await withDeposedCluster(t);
+  const deposed = objectsIn(p.read(STATE)).find(({ instance }) => instance.deposed);
+  p.scriptable.on({ name: 'cluster', times: Infinity }, ({ values }) =>
+    values.id === deposed?.instance.attributes.id ? { text: 'it is pinned' } : undefined,
+  );
+  const { exitCode, all } = await p.azstage(...DESTROY);
+  t.is(exitCode, 1, all);
+  t.deepEqual(p.state().addresses, ['scriptable_thing.cluster (deposed)', 'scriptable_thing.link']);
 });
 
 test("Terraform's own order wins over that of the stages [extra]", async (t) => {

@@ -1,6 +1,6 @@
 // A call to a provider has a type and values, but no address. Terraform prints the address just before it calls.
 import type { Message } from '../../terraform/stream.js';
-import { entriesOf, textOf } from '../../terraform/values.js';
+import { entriesOf, memberOf, textOf } from '../../terraform/values.js';
 import type { CallAction, Expected } from '../types.js';
 
 const LONGEST_LEAF = 400;
@@ -31,11 +31,14 @@ export class Steps {
   /** For each kind of step, how many have started without their call having come. */
   readonly #uncalled = new Map<string, number>();
   readonly #provisioning = new Set<string>();
+  /** Terraform keeps one step for an address. Of two that overlap there, it tells only the first end. */
+  readonly #working = new Set<string>();
 
   constructor(private readonly expected: ReadonlyMap<string, Expected>) {}
 
-  get open(): number {
-    return this.#open.size;
+  /** At how many addresses Terraform is surely still at work. */
+  get working(): number {
+    return this.#working.size;
   }
 
   get provisioning(): number {
@@ -53,11 +56,19 @@ export class Steps {
     const kind = `${action} ${hook?.resource?.resource_type}`;
     if (type === 'apply_start' || type === 'refresh_start') {
       this.#open.add({ address, kind, id: hook?.id_value });
+      this.#working.add(address);
       this.#uncalled.set(kind, (this.#uncalled.get(kind) ?? 0) + 1);
     } else if (/^(apply|refresh)_(complete|errored)$/.test(type)) {
-      const step = this.#where((it) => it.address === address && it.kind === kind)[0];
+      const steps = this.#where((it) => it.address === address && it.kind === kind);
+      const step = steps.find(({ claimed }) => claimed) ?? steps[0];
       if (step) this.#open.delete(step);
+      this.#working.delete(address);
     }
+  }
+
+  /** A delete has its answer. If that is an error and the object is deposed, Terraform tells no end. */
+  answered(address: string): void {
+    this.#working.delete(address);
   }
 
   /** The addresses that a write may be for, the best guess first. None if this Terraform has started no such write. */
@@ -67,7 +78,10 @@ export class Steps {
     if (uncalled === 0) return [];
     const all = this.#where((it) => it.kind === kind);
     const unsure = all.filter(({ claimed }) => claimed !== 'surely');
-    const pool = unsure.length > 0 ? unsure : all;
+    // The plan's values are those of the current object, so only its id tells a deposed one.
+    const id = textOf(memberOf(before, 'id'));
+    const sameId = unsure.filter((it) => id !== undefined && it.id === id);
+    const pool = [sameId, unsure].find((some) => some.length > 0) ?? all;
     const [had, has] = pool.length > 1 ? [new Set(leavesOf(before)), new Set(leavesOf(after))] : [];
     const fitting = pool.filter(({ address }) => {
       const { before: old = [], after: planned = [] } = this.expected.get(address) ?? {};

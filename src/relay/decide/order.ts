@@ -4,7 +4,7 @@ import type { Message } from '../../terraform/stream.js';
 
 interface Rule {
   stage: string;
-  /** How many deletes are left at each address. */
+  /** The addresses that are not done, each with the number of objects to delete there. */
   left: Map<string, number>;
   then: Set<string>;
   failed?: string;
@@ -18,6 +18,8 @@ export interface Blocker {
 
 export class Order {
   readonly #rules: Rule[];
+  /** How many deletes each witness has seen to succeed at an address. */
+  readonly #deleted = { terraform: new Map<string, number>(), provider: new Map<string, number>() };
 
   constructor(orders: DeleteOrder[]) {
     this.#rules = orders.map(({ stage, first, then }) => {
@@ -28,13 +30,19 @@ export class Order {
   }
 
   see({ type, hook }: Message): void {
-    const address = hook?.resource?.addr ?? '';
-    for (const rule of hook?.action === 'delete' ? this.#rules : []) {
-      const count = rule.left.get(address) ?? 0;
-      if (count > 0 && type === 'apply_errored') rule.failed ??= address;
-      if (type !== 'apply_complete') continue;
-      if (count > 1) rule.left.set(address, count - 1);
-      else rule.left.delete(address);
+    if (hook?.action !== 'delete' || (type !== 'apply_complete' && type !== 'apply_errored')) return;
+    this.ended('terraform', hook.resource?.addr ?? '', type === 'apply_complete');
+  }
+
+  /** Neither witness sees all: Terraform can miss the end of a deposed object, and some providers are not relayed. */
+  ended(witness: 'terraform' | 'provider', address: string, ok: boolean): void {
+    const deleted = (this.#deleted[witness].get(address) ?? 0) + Number(ok);
+    this.#deleted[witness].set(address, deleted);
+    for (const rule of this.#rules) {
+      const objects = rule.left.get(address);
+      if (objects === undefined) continue;
+      if (!ok) rule.failed ??= address;
+      if (deleted >= objects) rule.left.delete(address);
     }
   }
 

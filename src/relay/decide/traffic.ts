@@ -62,9 +62,9 @@ export class Traffic {
     }
   }
 
-  /** For when Terraform has gone quiet with `open` steps: what the held deletes wait for is not going to start. */
-  breakStall(open: number): void {
-    if (this.#waiting.size < open || !this.#allWaitForOrder()) return;
+  /** For when Terraform has gone quiet while `working` at so many addresses: what the held deletes wait for is not going to start. */
+  breakStall(working: number): void {
+    if (this.#waiting.size < working || !this.#allWaitForOrder()) return;
     const calls = [...this.#waiting.keys()];
     for (const call of this.job.mayPlanAgain ? calls : calls.slice(0, 1)) this.#giveWay(call);
   }

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import type { ServerHttp2Stream } from 'node:http2';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Throttle } from '../decide/throttle.js';
-import { messageOf, success, type Answer, type Request } from '../protocol/grpc.js';
-import { FIELD, refusedWrite, textAt } from '../protocol/messages.js';
+import { isOk, messageOf, success, type Answer, type Request } from '../protocol/grpc.js';
+import { errorsAt, FIELD, refusedWrite, textAt } from '../protocol/messages.js';
 import type { CommandStart, Job } from '../types.js';
 import { withRetries, type Channel, type Context } from './attempts.js';
 import { describeRead, describeWrite, type Described } from './describe.js';
@@ -72,7 +72,10 @@ export class Calls {
     if (!described) return success(FOREIGN);
     const throttle = this.#throttles.get(channel) ?? new Throttle(this.#job.limit);
     this.#throttles.set(channel, throttle);
-    return withRetries({ call: { ...described, throttle }, request, origin, channel }, this.#context);
+    const call = { ...described, throttle };
+    const answer = await withRetries({ call, request, origin, channel }, this.#context);
+    if (call.action === 'delete') this.#turns.deleteEnded(call.addresses, succeeded(answer, call.errorField));
+    return answer;
   }
 
   /** For any other call, which goes to its provider at once. */
@@ -111,5 +114,14 @@ export class Calls {
       await sleep(LAG.ms);
     }
     return undefined;
+  }
+}
+
+/** An answer that cannot be read is Terraform's to judge, and must still reach it. */
+function succeeded(answer: Answer, errorField: number): boolean {
+  try {
+    return isOk(answer) && errorsAt(messageOf(answer), errorField).length === 0;
+  } catch {
+    return false;
   }
 }

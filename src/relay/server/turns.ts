@@ -20,11 +20,12 @@ export class Turns {
   readonly output: Output;
   /** Calls that providers are answering. One that is slow to sign in is no stall, though Terraform prints nothing. */
   busy = 0;
+  readonly #order: Order;
   #poll?: NodeJS.Timeout;
   #activeAt = 0;
 
   constructor(job: Job, stdout: string, tell: (notice: Notice) => void) {
-    const order = new Order(job.order);
+    const order = (this.#order = new Order(job.order));
     this.expected = new Map(job.changes.map((change) => [change.address, change]));
     this.steps = new Steps(this.expected);
     this.traffic = new Traffic(job, lanes, order, tell);
@@ -47,6 +48,14 @@ export class Turns {
     return turn;
   }
 
+  /** A delete has its last answer. `addresses` are those that it may have been for. */
+  deleteEnded([address, ...others]: string[], ok: boolean): void {
+    if (address === undefined) return;
+    this.steps.answered(address);
+    if (others.length === 0) this.#order.ended('provider', address, ok);
+    this.traffic.advance();
+  }
+
   close(): void {
     this.output.close();
     this.traffic.stop();
@@ -55,7 +64,7 @@ export class Turns {
   #tick(): void {
     this.catchUp();
     if (this.busy > 0) this.#activeAt = performance.now();
-    if (performance.now() - this.#activeAt > STALL_MS) this.traffic.breakStall(this.steps.open);
+    if (performance.now() - this.#activeAt > STALL_MS) this.traffic.breakStall(this.steps.working);
     if (this.traffic.waiting > 0) return;
     clearInterval(this.#poll);
     this.#poll = undefined;

@@ -48,7 +48,18 @@ export class ApplyLog {
     const ok = type === 'apply_complete';
     Object.assign(this.#latest.get(`${action} ${address}`) ?? {}, { endedAt: now, ok, id: hook?.id_value });
     this.events.emit('change');
-    if (!ok) return;
+    if (ok) this.#complete(address, action);
+  }
+
+  /** For an apply that ran to its end without errors. Of steps that overlap at one address, Terraform tells one end. */
+  completeAll(now: number): void {
+    for (const step of this.steps.filter(({ ok }) => ok === undefined)) {
+      Object.assign(step, { endedAt: now, ok: true });
+      this.#complete(step.change.address.text, step.action);
+    }
+  }
+
+  #complete(address: string, action: Step['action']): void {
     if (this.unfinished.get(address)?.action === action) this.unfinished.delete(address);
     const [counts, field] = [this.completed(address), COUNTED[action]];
     this.#completed.set(address, { ...counts, [field]: counts[field] + 1 });

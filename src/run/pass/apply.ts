@@ -29,7 +29,7 @@ import { isWhole } from './record.js';
 const READ_AFTER_INTERRUPT_MS = 15_000;
 
 export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan): Promise<Outcome> {
-  const { recorder, relay, signal } = tools;
+  const { recorder, relay, signal, clock } = tools;
   const { changes, invocations } = ready.plan;
   const wasLeftOut = changes.some(({ address }) => at(state, address.text).timesLeftOut > 0);
   const how = { limit: ready.parallelism, mayPlanAgain: !allowsOnePassOnly(state.request) && !wasLeftOut };
@@ -58,6 +58,7 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
   for (const address of unsent) log.unfinished.delete(address);
   const sent = result.errors.filter((error) => !unsentAddress(error));
   const interrupted = signal.aborted;
+  if (result.errors.length === 0 && !interrupted) log.completeAll(clock.now());
   const failedSteps = [...log.unfinished.values()].map(({ change }) => change);
   const errors = withAddresses(withoutFollowOnErrors(sent), failedSteps);
   // After an interrupt, only the stream can say that nothing was left out.

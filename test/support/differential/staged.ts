@@ -16,6 +16,8 @@ export interface Staged {
 }
 
 const PLAN = 'staged.tfplan';
+/** A run that hangs is interrupted, and so counts as a difference. A case takes seconds. */
+const LONGEST_RUN_MS = 180_000;
 
 async function azstage(p: Project, command: 'plan' | 'apply', args: string[]) {
   const events: RunEvent[] = [];
@@ -28,7 +30,8 @@ async function azstage(p: Project, command: 'plan' | 'apply', args: string[]) {
   const { request } = parseRun(command, args, caller, p.read);
   // No one reads the diff here, and it costs a process.
   const launch = { ...caller, binary: String(p.env.AZSTAGE_TERRAFORM), diff: 'none' as const };
-  return { summary: await run({ ...request, ...launch }, host, clock, new AbortController().signal), events };
+  const summary = await run({ ...request, ...launch }, host, clock, AbortSignal.timeout(LONGEST_RUN_MS));
+  return { summary, events };
 }
 
 async function approved(p: Project, { flags = [], approval = 'auto-approve' }: Scenario) {
