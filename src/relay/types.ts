@@ -60,6 +60,8 @@ export interface Wait {
 export type Notice =
   | ({ type: 'held'; address: string } & Wait)
   | { type: 'released'; address: string }
+  /** Terraform gets an error for a delete. It does not report that step's end if the object is deposed. */
+  | { type: 'delete-failed'; address: string }
   /** `entry` is the manifest's `lanes` entry that would have prevented a collision. */
   | { type: 'learned'; entry: string };
 

@@ -35,6 +35,13 @@ test('a delete that is held for its turn is not waited for', async (t) => {
   t.deepEqual(visible(), ['x.a']);
 });
 
+test('a delete that has failed is not waited for, though Terraform may never report its end', async (t) => {
+  const { related, done, visible } = waiting();
+  related.see({ type: 'delete-failed', address: 'x.b' });
+  await done;
+  t.deepEqual(visible(), ['x.a']);
+});
+
 test('an interrupt ends the wait', async (t) => {
   const { interrupt, done, visible } = waiting();
   interrupt.abort();

@@ -24,7 +24,11 @@ export class Turns {
   #poll?: NodeJS.Timeout;
   #activeAt = 0;
 
-  constructor(job: Job, stdout: string, tell: (notice: Notice) => void) {
+  constructor(
+    job: Job,
+    stdout: string,
+    private readonly tell: (notice: Notice) => void,
+  ) {
     const order = (this.#order = new Order(job.order));
     this.expected = new Map(job.changes.map((change) => [change.address, change]));
     this.steps = new Steps(this.expected);
@@ -52,6 +56,7 @@ export class Turns {
   deleteEnded([address, ...others]: string[], ok: boolean): void {
     if (address === undefined) return;
     this.steps.answered(address);
+    if (!ok) this.tell({ type: 'delete-failed', address });
     if (others.length === 0) this.#order.ended('provider', address, ok);
     this.traffic.advance();
   }

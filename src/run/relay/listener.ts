@@ -14,6 +14,7 @@ export function listenerFor(
   const holds = new Map<string, { span: Span; since: number }>();
   const onNotice = (notice: Notice) => {
     alsoTell(notice);
+    if (notice.type === 'delete-failed') return;
     if (notice.type === 'learned') return recorder.note('info', LEARNED, notice.entry);
     const [{ address }, now] = [notice, recorder.elapsed()];
     const { span: last, since = now } = holds.get(address) ?? {};

@@ -7,14 +7,14 @@ import type { ApplyLog } from '../pass/apply-log.js';
 export class RelatedWrites {
   /** For each call that waits, the addresses that it may be for. */
   readonly #waiting = new Set<string[]>();
-  /** Deletes that the relay holds for their turn, which may come only after the refused call's. */
-  readonly #held = new Set<string>();
+  /** Deletes that have failed, or that are held for a turn which may come only after the refused call's. */
+  readonly #idle = new Set<string>();
 
   constructor(readonly log: ApplyLog) {}
 
   /** The apply's steps, but for those that wait for another one and so can explain nothing. */
   steps(): Step[] {
-    const waits = new Set([...this.#waiting, [...this.#held]].flat());
+    const waits = new Set([...this.#waiting, [...this.#idle]].flat());
     return this.log.steps.filter((it) => it.endedAt !== undefined || !waits.has(it.change.address.text));
   }
 
@@ -25,13 +25,14 @@ export class RelatedWrites {
 
   #isInFlight(address: string): boolean {
     const step = this.log.unfinished.get(address);
-    return step !== undefined && step.endedAt === undefined && !this.#held.has(address);
+    return step !== undefined && step.endedAt === undefined && !this.#idle.has(address);
   }
 
   see(notice: Notice): void {
     if (notice.type === 'learned') return;
-    if (notice.type === 'held' && notice.kind === 'order') this.#held.add(notice.address);
-    else this.#held.delete(notice.address);
+    const isIdle = notice.type === 'held' ? notice.kind === 'order' : notice.type === 'delete-failed';
+    if (isIdle) this.#idle.add(notice.address);
+    else this.#idle.delete(notice.address);
     this.log.events.emit('change');
   }
 
