@@ -66,13 +66,3 @@ test('a removed instance with a deposed object stays in the pass that refers to 
   t.deepEqual(retried(changes, ['t.nic > t.ip'], ['t.nic > t.ip']), ['t.ip[1] t.nic']);
   t.deepEqual(retried(changes, ['t.nic > t.ip']), ['t.nic', 't.ip[1]']);
 });
-
-test('a removed instance with a deposed object goes before a retry that refers to it, if nothing orders it', (t) => {
-  const changes = [change('t.user'), change('t.ip[1]', 'delete', { deposed: ['k'] })];
-  const refers = 't.user > t.ip';
-  t.deepEqual(retried(changes, [], [refers], []), ['t.ip[1]', 't.user']);
-  const withKey = [...changes, change('t.key', 'update')];
-  t.deepEqual(retried(withKey, [], [`${refers} > t.key`], []), ['t.ip[1] t.key t.user']);
-  t.deepEqual(retried(withKey, ['t.ip > t.key'], [refers], []), ['t.ip[1] t.key t.user']);
-  t.deepEqual(retried(withKey, ['t.key > t.ip'], [refers], []), ['t.ip[1] t.key t.user']);
-});

@@ -3,37 +3,15 @@ import { reach } from '../../terraform/graph.js';
 import { destroys, type Change } from '../../terraform/plan.js';
 import { blockOf, edgesOf, groupBy, type Work } from '../work.js';
 
-export const TURNS = ['early', 'retry', 'late', 'new'] as const;
+export const TURNS = ['retry', 'late', 'new'] as const;
 
 /** Parts the changes into the passes that put that order back. */
 export function byTurn(changes: Change[], work: Work): Map<(typeof TURNS)[number], Change[]> {
-  const early = new Set(earlyDeletes(changes, work));
   const late = new Set(withReferrers(lateDeletes(changes, work), changes, work));
   return groupBy(changes, (change) => {
-    if (early.has(change)) return 'early';
     if (late.has(change)) return 'late';
     return work.retrying.has(change.address.text) ? 'retry' : 'new';
   });
-}
-
-/**
- * The deletes that must end before a retry is planned. While a removed instance has only a deposed object left, a
- * reference such as `azurerm_public_ip.this[*].id` sees it as unknown, and Terraform fails on its own plan.
- */
-function earlyDeletes(changes: Change[], work: Work): Change[] {
-  const { retrying, graph, stateGraph } = work;
-  const removed = changes.filter(
-    ({ address, after, deposed }) => retrying.has(address.text) && after == null && deposed.length > 0,
-  );
-  if (removed.length === 0) return [];
-  const [busy, written] = [
-    work.changes.map(blockOf),
-    work.changes.filter((it) => it.after != null).map(blockOf),
-  ];
-  // Its pass must pull in no other change, and Terraform must have had nothing to do before it.
-  const tied = new Set([...graph.below(busy), ...stateGraph.above(busy), ...stateGraph.below(written)]);
-  const referenced = graph.above(written);
-  return removed.filter((it) => referenced.has(blockOf(it)) && !tied.has(blockOf(it)));
 }
 
 /**
