@@ -79,6 +79,26 @@ export class Dependencies {
     return this.managedAmong(reach(this.parents(node), onward));
   }
 
+  /**
+   * Adds those of these resources that the graph lacks, each inside its module. `terraform graph` follows no `moved`
+   * block, so it has a resource that has left a moved module only under its old address.
+   */
+  including(resources: Address[]): Dependencies {
+    const missing = resources.filter(({ block }) => !this.has(block));
+    const added = [
+      ...new Map(missing.map(({ block, module }) => [block, withoutKeys(module).slice(0, -1)])),
+    ].filter(([, module]) => this.has(module));
+    if (added.length === 0) return this;
+    return new Dependencies(
+      [...this.blocks.keys(), ...added.map(([block]) => block)],
+      [
+        ...this.nodes().flatMap((node) => this.parents(node).map((it) => [node, it] as const)),
+        ...added,
+        ...added.map(([block, module]) => [`${module} (close)`, block] as const),
+      ],
+    );
+  }
+
   #add(node: string): { parents: string[]; children: string[] } {
     const links = this.#links.get(node) ?? { parents: [], children: [] };
     this.#links.set(node, links);

@@ -37,6 +37,33 @@ test('a move that would keep what the plan destroys stops before any change, wit
   t.like(p.report().counts, { add: 1, destroy: 0 });
 });
 
+test('a resource that leaves a moved module still depends on what the module does [extra]', async (t) => {
+  const call = (name: string) =>
+    `module "${name}" {\nsource = "./inner"\ndepends_on = [terraform_data.parent]\n}\n`;
+  const p = await project(t, {
+    files: {
+      'main.tf': step('parent', 'input = 1') + call('old'),
+      'inner/main.tf': step('item') + step('kept'),
+    },
+  });
+  await p.terraform(...APPLY);
+  const stages = [
+    { name: 'module', targets: ['module.new'] },
+    { name: 'parent', targets: ['terraform_data.parent'] },
+  ];
+  p.write({
+    'main.tf': step('parent', 'input = 2') + call('new') + moved('module.old', 'module.new'),
+    'inner/main.tf': step('kept'),
+    'stages.yaml': JSON.stringify({ stages }),
+  });
+  await p.init();
+  const { exitCode, all } = await p.azstage(...APPLY);
+  t.is(exitCode, 0, all);
+  // Terraform would apply the parent with the first stage in any case, so the plan has to say so.
+  t.regex(unwrapped(all), /Stages module, parent are merged: module\.new\.terraform_data\.item is deleted/);
+  t.like(p.report().counts, { change: 1, destroy: 1 });
+});
+
 test('a moved parent outlives its child under -refresh=false', async (t) => {
   const child = (day: number, parent: string) => `resource "terraform_data" "child" {
     triggers_replace = ${day}

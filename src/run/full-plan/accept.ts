@@ -35,10 +35,11 @@ export function acceptFullPlan(before: RunState, made: FullPlanMade): RunState {
     (resource) => withWork(resource, { kind: 'unchanged' }),
   );
   const inferred = first ? layout.inferred : before.layout.inferred;
+  const graph = layout.graph.including(changes.map(({ address }) => address));
   const gatesOpened = openGates(before).size;
   const state: RunState = {
     ...withDrift(withoutFailedReads(expect(settled, changes)), plan),
-    layout: { ...layout, inferred: inferFromDeferred(deferred, layout.graph, inferred, before.manifest) },
+    layout: { ...layout, graph, inferred: inferFromDeferred(deferred, graph, inferred, before.manifest) },
     deferred,
     fullPlan: {
       file,
