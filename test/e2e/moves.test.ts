@@ -37,9 +37,8 @@ test('a move that would keep what the plan destroys stops before any change, wit
   t.like(p.report().counts, { add: 1, destroy: 0 });
 });
 
-test('a resource that leaves a moved module still depends on what the module does [extra]', async (t) => {
-  const call = (name: string) =>
-    `module "${name}" {\nsource = "./inner"\ndepends_on = [terraform_data.parent]\n}\n`;
+test('a resource that leaves a moved module depends on what the module now does [extra]', async (t) => {
+  const call = (name: string, more = '') => `module "${name}" {\nsource = "./inner"\n${more}\n}\n`;
   const p = await project(t, {
     files: {
       'main.tf': step('parent', 'input = 1') + call('old'),
@@ -52,7 +51,10 @@ test('a resource that leaves a moved module still depends on what the module doe
     { name: 'parent', targets: ['terraform_data.parent'] },
   ];
   p.write({
-    'main.tf': step('parent', 'input = 2') + call('new') + moved('module.old', 'module.new'),
+    'main.tf':
+      step('parent', 'input = 2') +
+      call('new', 'depends_on = [terraform_data.parent]') +
+      moved('module.old', 'module.new'),
     'inner/main.tf': step('kept'),
     'stages.yaml': JSON.stringify({ stages }),
   });
