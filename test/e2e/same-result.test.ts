@@ -4,7 +4,7 @@ import { flaky } from '../support/differential/faults.js';
 import { block } from '../support/differential/modules.js';
 import { compare } from '../support/differential/oracle.js';
 import type { Scenario } from '../support/differential/scenario.js';
-import { requireScriptable } from '../support/scriptable/index.js';
+import { requireScriptable, thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 
 const data = (name: string, ...lines: string[]) => block(`resource "terraform_data" "${name}"`, lines);
@@ -235,6 +235,18 @@ test(
     stages: ['last'],
   },
 );
+
+test('the deposed object of a removed instance outlives the retried update of what it used', sameResult, {
+  blocks: (day) => [
+    requireScriptable,
+    thing('used', `input = ${day}`),
+    data('user', `count = ${2 - day}`, 'input = scriptable_thing.used.id'),
+  ],
+  deposed: ['terraform_data.user[0]'],
+  refusals: [{ name: 'used', action: 'update', times: 1, state: false }],
+  relay: false,
+  stages: ['last'],
+});
 
 test('what was built on a perpetual replacement follows it through a retry', sameResult, {
   blocks: (day) => [

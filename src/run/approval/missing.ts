@@ -28,7 +28,7 @@ export function dropMissing(before: RunState, wanted: Change[], actual: Plan): R
 
   return updateEach(confirmUpdates(warned, wanted, planned), missing, (resource, change) => {
     // A delete, an import or a move that a failed apply had, and that is no longer planned, has happened.
-    const happened = wasTried(change) && (!writes(change) || change.action === 'delete');
+    const happened = wasTried(change) && (!writes(change) || change.after == null);
     if (!happened) return withWork(resource, { kind: 'unchanged' });
     const stage = stageOf(before, change.address.text) ?? REST;
     return withApplied(withWork(resource, { kind: 'done', change }), change, countsOf(change), stage);

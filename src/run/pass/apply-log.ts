@@ -88,8 +88,8 @@ export class ApplyLog {
     if (written && deleted) return undefined;
     if (deleted)
       return { ...change, action: change.action === 'replace' ? 'create' : change.action, deposed: [] };
-    if (!written || change.action === 'delete') return change;
-    // The old object is deposed now, under a key that only the next plan tells.
+    if (!written || (change.action === 'delete' && done.destroy === 0)) return change;
+    // The current object goes first, so what is left is deposed, perhaps under a key that only the next plan tells.
     const deposed = change.deposed.length > 0 ? change.deposed : ['?'];
     return { ...change, action: 'no-op', createFirst: false, deposed };
   }

@@ -30,13 +30,13 @@ function lateDeletes(changes: Change[], { retrying, failedUpdates, graph, stateG
     const known = graph.above([block]);
     for (const used of stateGraph.above([block])) if (!known.has(used)) forgotten.add(used);
   }
-  // Terraform deletes a deposed object only after what it used has been created or updated.
+  // Terraform deletes a deposed object only after what it used has been created or updated. It takes that order
+  // from the current object, so it has none for a removed instance.
   const written = changes.filter(({ action }) => action === 'create' || action === 'update').map(blockOf);
   const [used, stillUses] = [stateGraph.below(written), graph.below(written)];
-  return deletes.filter(
-    ({ action, address: { block } }) =>
-      forgotten.has(block) || (action === 'no-op' && used.has(block) && !stillUses.has(block)),
-  );
+  const losesOrder = ({ after, address: { block } }: Change) =>
+    used.has(block) && (after == null || !stillUses.has(block));
+  return deletes.filter((it) => forgotten.has(blockOf(it)) || (it.action === 'no-op' && losesOrder(it)));
 }
 
 /**
