@@ -24,7 +24,10 @@ function lateDeletes(changes: Change[], { retrying, failedUpdates, graph, stateG
       retrying.has(text) && (failedUpdates.has(text) || createFirst || deposed.length > 0),
   );
   if (stillOld.length === 0) return [];
-  const deletes = changes.filter((it) => destroys(it) && (it.action !== 'replace' || it.createFirst));
+  // An update does not wait with its deposed object, since other deletes may be ordered after it.
+  const deletes = changes.filter(
+    (it) => destroys(it) && (['delete', 'no-op'].includes(it.action) || it.createFirst),
+  );
   const forgotten = new Set<string>();
   for (const block of new Set(deletes.length > 0 ? stillOld.map(blockOf) : [])) {
     const known = graph.above([block]);
