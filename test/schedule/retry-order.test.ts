@@ -28,6 +28,11 @@ test('a delete waits, though another instance of its block is updated', (t) => {
   t.deepEqual(retried(changes, ['t.nic > t.ip']), ['t.ip[0] t.nic', 't.ip[1]']);
 });
 
+test('a replacement that creates first waits for the update of what its old object used', (t) => {
+  const changes = [createdFirst('t.vm'), change('t.ip', 'update')];
+  t.deepEqual(retried(changes, ['t.vm > t.ip'], [], ['t.ip']), ['t.ip', 't.vm']);
+});
+
 test('an update is not put off because it has a deposed object', (t) => {
   const changes = [createdFirst('t.vm'), change('t.ip', 'update', { deposed: ['k'] })];
   t.deepEqual(retried(changes, ['t.vm > t.ip'], [], ['t.ip']), ['t.ip t.vm']);

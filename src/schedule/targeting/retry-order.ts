@@ -39,7 +39,7 @@ function lateDeletes(changes: Change[], { retrying, failedUpdates, graph, stateG
   const [used, stillUses] = [stateGraph.below(written), graph.below(written)];
   const losesOrder = ({ after, address: { block } }: Change) =>
     used.has(block) && (after == null || !stillUses.has(block));
-  return deletes.filter((it) => forgotten.has(blockOf(it)) || (it.action === 'no-op' && losesOrder(it)));
+  return deletes.filter((it) => forgotten.has(blockOf(it)) || (it.action !== 'delete' && losesOrder(it)));
 }
 
 /**
