@@ -2,6 +2,7 @@
 import { afterDue, beforeDue } from '../hooks/due.js';
 import type { Stage } from '../manifest/types.js';
 import type { Pass, Step } from '../schedule/schedule.js';
+import { destroys } from '../terraform/plan.js';
 import type { Action } from './action.js';
 import { checkBeforeApply } from './pass/check.js';
 import { movesToRecord } from './pass/moves.js';
@@ -49,7 +50,7 @@ export function nextAction(state: RunState): Action {
   const begins = beforeDue(state.manifest.stages, state.hooks, step?.items ?? []);
   if (begins) return { kind: 'before', stage: begins, stages };
   if (gated[0]) return { kind: 'wait-at-gates', stage: gated[0], stages };
-  if (!pass) return { ...planDeferred(state, fullPlan), stages };
+  if (!pass || mayGainDependents(state, fullPlan, pass)) return { ...planDeferred(state, fullPlan), stages };
   const { targets } = pass;
   return { ...(targets ? planPass(state, fullPlan, pass, targets) : finish(state, fullPlan, pass)), stages };
 }
@@ -90,6 +91,13 @@ function cannotGoOn(state: RunState, step?: Step, pass?: Pass): boolean {
     (resource) => resource.status.kind === 'failed' && !changeAt(resource),
   );
   return !step || (holdsNothingBack && !pass?.isRetry);
+}
+
+/** Terraform orders a delete only with the dependents in its plan, and the deferred ones may be plannable by now. */
+function mayGainDependents({ layout, deferred }: RunState, { stale }: FullPlan, pass: Pass): boolean {
+  if (!stale || pass.isRetry) return false;
+  const above = layout.graph.above(deferred.keys());
+  return pass.changes.some((change) => destroys(change) && above.has(change.address.block));
 }
 
 /** If nothing was applied and no gate opened since the blocks were deferred, nothing will cure them. */

@@ -248,6 +248,26 @@ test('the deposed object of a removed instance outlives the retried update of wh
   stages: ['last'],
 });
 
+test(
+  'create_before_destroy spreads from a deferred block that an earlier stage has made plannable',
+  sameResult,
+  {
+    blocks: (day) => [
+      data('parent', `triggers_replace = ${day}`),
+      day === 2 && data('size_child', 'input = 1'),
+      day === 2 &&
+        data(
+          'child',
+          'count = terraform_data.size_child.output',
+          'input = terraform_data.parent.id',
+          CREATE_FIRST,
+        ),
+    ],
+    approval: 'saved plan',
+    stages: ['size_child', 'parent'],
+  },
+);
+
 test('what was built on a perpetual replacement follows it through a retry', sameResult, {
   blocks: (day) => [
     data('noisy', 'triggers_replace = uuid()', CREATE_FIRST),
