@@ -15,7 +15,7 @@ export function companions(state: RunState, changes: Change[]): string[] {
   const work = workOf(state);
   // Where only a deposed object is left to delete, a perpetual diff can still call for another replacement.
   const replacing = changes
-    .filter((it) => !redoesCreate(at(state, it.address.text), it))
+    .filter((it) => it.after != null && !redoesCreate(at(state, it.address.text), it))
     .map((it) =>
       work.retrying.has(it.address.text) && it.deposed.length > 0 ? { ...it, createFirst: true } : it,
     );
