@@ -77,7 +77,7 @@ export function constraintsIn(dot: string, steps: Step[]): Constraint[] {
   for (const [, from, to] of dot.matchAll(/^\s*(".*") -> (".*")$/gm)) {
     const [node, other] = [from, to].map((quoted) => String(JSON.parse(quoted)).replace('[root] ', ''));
     // Forgetting touches no object, so an order that leads only through it protects none.
-    if (node.endsWith(' (forget)')) continue;
+    if (/ \(forget( deposed \w+)?\)$/.test(node)) continue;
     waitsFor.set(node, [...(waitsFor.get(node) ?? []), other]);
   }
   const names = new Set(steps.map(({ name }) => name));
