@@ -118,6 +118,17 @@ test("a collision teaches the parent that the error names, and keeps only that p
   });
 });
 
+test('a member of a lane that collides twice learns of a rival outside that lane', (t) => {
+  const { traffic, call, again, sent } = relay();
+  call('rival', 'acme_link', { resource_group_name: 'g', virtual_network_name: 'hub' });
+  const member = call('member', ...subnet('hub'));
+  for (const expected of [3, 3]) {
+    traffic.leave(member, CONTENTION);
+    again(member);
+    t.is(sent.length, expected);
+  }
+});
+
 test('unrelated writes that are each refused once stay side by side, and take turns after a second time', (t) => {
   const { traffic, call, again, sent } = relay();
   const calls = ['a', 'b'].map((name) => call(name, 't', { resource_group_name: 'g' }));

@@ -16,6 +16,8 @@ export class LaneRules {
   readonly #collided = new Set<string>();
   /** The name of each learned lane, by its parent's key. */
   readonly #learned = new Map<string, string>();
+  /** The members of a lane that have collided before. */
+  readonly #losers = new WeakSet<Write>();
 
   /** The lane that keeps two writes apart, if any does. */
   between(a: Write, b: Write): string | undefined {
@@ -37,10 +39,12 @@ export class LaneRules {
   /** Takes note that a write met another operation. Gives the manifest's entry if that taught a new lane. */
   collide(loser: Write, beside: Write[], error: string): string | undefined {
     for (const { name, parent } of loser.seats) this.#collided.add(`${name} ${parent}`);
-    if (loser.seats.length > 0 || loser.parents.some(({ key }) => this.#learned.has(key))) return undefined;
+    if (loser.parents.some(({ key }) => this.#learned.has(key))) return undefined;
+    // Its own lane may explain a first collision. From then on that lane holds, so the rival is outside it.
+    if (loser.seats.length > 0 && !this.#losers.has(loser)) return void this.#losers.add(loser);
     const lane = learnLane(loser, beside, error);
     if (lane) this.#learned.set(lane.key, lane.name);
-    else loser.collisions++;
+    else if (loser.seats.length === 0) loser.collisions++;
     return lane?.entry;
   }
 }
