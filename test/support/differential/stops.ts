@@ -54,7 +54,12 @@ export async function promisedStop(
   if (destroysAll(plain, hidden)) {
     p.write({ [STATE]: dayOne });
     const { changes } = await terraform(p, ['plan', ...flags]);
-    const isShown = changes.some((it) => it.action === 'delete' && hidden.includes(it.resource.addr));
+    // The stream does not say which deletes are of deposed objects, so they are counted.
+    const isShown = hidden.some(
+      (address) =>
+        changes.filter((it) => ['delete', 'replace'].includes(it.action) && it.resource.addr === address)
+          .length >= plain.steps.filter((it) => it.action === 'delete' && it.address === address).length,
+    );
     return isShown ? undefined : STOPS.deposed;
   }
   const named = namedBy(staged, SET_OFF);
