@@ -1,6 +1,7 @@
 import type { Stage } from '../manifest/types.js';
 import { addressOf } from '../terraform/address.js';
 import type { Change } from '../terraform/plan.js';
+import { replacementsLast } from './deferral/replacements.js';
 import { groupItems } from './stages/groups.js';
 import { heldBack } from './stages/hold.js';
 import { Lanes, type Conflict } from './lanes/lanes.js';
@@ -93,11 +94,13 @@ function passesOf(
 
   const turns = byTurn(changes, work);
   const parts = TURNS.flatMap((turn) =>
-    softPhases(turns.get(turn) ?? [], work.graph, destroyGroups).map(({ changes: some, reasons }) => ({
-      some,
-      reasons,
-      isRetry: turn !== 'new',
-    })),
+    softPhases(turns.get(turn) ?? [], work.graph, destroyGroups)
+      .flatMap((phase) => (turn === 'new' ? replacementsLast(phase, work, destroyGroups) : phase))
+      .map(({ changes: some, reasons }) => ({
+        some,
+        reasons,
+        isRetry: turn !== 'new',
+      })),
   );
   return parts.flatMap(({ some, isRetry, reasons }, i) => {
     if (isLast && !isRetry && i === parts.length - 1) return [pass(some, reasons, true)];

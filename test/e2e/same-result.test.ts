@@ -98,10 +98,11 @@ test('an unchanged resource follows the replacement that a repeated diff trigger
   stages: ['noisy', 'triggered'],
 });
 
-test(
-  'create_before_destroy spreads from a deferred block that an earlier stage has made plannable',
-  sameResult,
-  {
+for (const [how, stages] of [
+  ['an earlier stage', ['size_child', 'parent']],
+  ['its own stage', ['size_child parent']],
+] as const) {
+  test(`create_before_destroy spreads from a deferred block that ${how} makes plannable`, sameResult, {
     blocks: (day) => [
       data('parent', `triggers_replace = ${day}`),
       day === 2 && data('size_child', 'input = 1'),
@@ -114,6 +115,6 @@ test(
         ),
     ],
     approval: 'saved plan',
-    stages: ['size_child', 'parent'],
-  },
-);
+    stages: [...stages],
+  });
+}
