@@ -118,3 +118,40 @@ for (const [how, stages] of [
     stages: [...stages],
   });
 }
+
+for (const [what, target, count, approval] of [
+  ['a create', 'some[0]', 3, 'auto-approve'],
+  ['a create', 'some[0]', 3, 'saved plan'],
+  ['a delete', 'some[0]', 1, 'auto-approve'],
+  ['an update', 'some[7]', 2, 'auto-approve'],
+] as const) {
+  test(`a pass does not pull in ${what} that -target=${target} leaves out (${approval})`, sameResult, {
+    blocks: (day) => [
+      data('some', `count = ${day === 1 ? 2 : count}`, `input = count.index * ${day}`),
+      data('user', `input = [${day}, terraform_data.some[0].id]`),
+    ],
+    flags: [target, 'user', 'last'].map((name) => `-target=terraform_data.${name}`),
+    approval,
+    stages: ['user'],
+  });
+}
+
+for (const key of [0, 1]) {
+  test(`a pass keeps to the module instance that -target names, which holds ${key} objects`, sameResult, {
+    blocks: (day) => [
+      block('module "region"', ['source = "./region"', 'count = 3', 'size = count.index']),
+      data('user', `input = [${day}, module.region[*].ids]`),
+    ],
+    modules: (day) => ({
+      'region/main.tf': [
+        'variable "size" {}',
+        data('some', 'count = var.size', `triggers_replace = ${day}`),
+        'output "ids" { value = terraform_data.some[*].id }',
+      ].join('\n'),
+    }),
+    flags: [`module.region[${key}]`, 'terraform_data.user', 'terraform_data.last'].map(
+      (it) => `-target=${it}`,
+    ),
+    stages: ['user'],
+  });
+}

@@ -11,7 +11,7 @@ import { needsRefresh } from '../state/pending.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
 import { at, type RunState } from '../state/run-state.js';
 import { knownPlan } from './known-plan.js';
-import { companions, followers, misfiringTriggers, stillShows } from './targets.js';
+import { companions, followers, misfiringTriggers, stillShows, userInstances } from './targets.js';
 
 /** Plans again, with more targets or with fewer changes, until the plan is one that Terraform would have made. */
 export async function planPass(
@@ -57,6 +57,7 @@ export async function planPass(
     }
 
     const parsed = (refresh ? undefined : knownPlan(state, file)) ?? (await inspect(tools, file));
+    if (widen(userInstances(state, parsed.changes))) continue;
     const { expected, repeats } = sortChanges(state, parsed.changes);
     if (!refresh && state.request.refresh && !stillShows(pass.changes, expected)) refresh = true;
     else if (!widen(followers(state, repeats, parsed.changes))) {

@@ -2,9 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { companionBlocks } from '../../schedule/targeting/destroy-groups.js';
 import { blockOf, groupBy } from '../../schedule/work.js';
-import type { Address } from '../../terraform/address.js';
+import { contains, withoutKeys, type Address } from '../../terraform/address.js';
 import { reach } from '../../terraform/graph.js';
-import { EMPTY_PLAN, type Change } from '../../terraform/plan.js';
+import { EMPTY_PLAN, type Change, type Plan } from '../../terraform/plan.js';
 import { hasUnknown } from '../../terraform/values.js';
 import { doneAddresses, workOf } from '../state/pending.js';
 import { changeAt, redoesCreate } from '../state/resource.js';
@@ -25,6 +25,32 @@ export function companions(state: RunState, changes: Change[]): string[] {
   return companionBlocks(work, replacing)
     .filter((block) => !busy.has(block))
     .flatMap((block) => unchanged.get(block)?.map(({ text }) => text) ?? wholeBlock(block));
+}
+
+/**
+ * The user's `-target=a.b[0]` leaves out `a.b[1]`, even if another target depends on it. A pass that only depends on
+ * `a.b` gets every instance, until it names the user's instances too.
+ */
+export function userInstances({ request, fullPlan }: RunState, planned: Change[]): string[] {
+  if (request.targets.length === 0) return [];
+  const shown = instancesIn(fullPlan?.plan);
+  const isShown = new Set(shown.map(({ text }) => text));
+  const leftOut = planned.filter(
+    ({ address }) => !isShown.has(address.text) && !request.targets.some((it) => contains(it, address)),
+  );
+  return [...new Set(leftOut.map(blockOf))].flatMap((block) =>
+    request.targets
+      .filter((target) => `${block}.`.startsWith(`${withoutKeys(target)}.`))
+      // The user's target may hold no instance of the block, so it is named too, cut down to that block.
+      .flatMap((target) => [
+        target + block.slice(withoutKeys(target).length),
+        ...shown.filter((it) => it.block === block).map(({ text }) => text),
+      ]),
+  );
+}
+
+function instancesIn({ changes, unchanged }: Plan = EMPTY_PLAN): Address[] {
+  return [...unchanged, ...changes.map(({ address }) => address)];
 }
 
 /**
@@ -52,11 +78,9 @@ export function followers(state: RunState, repeats: Change[], planned: Change[])
  */
 function unchangedUsers(state: RunState, replaced: Change[], later: Change[]): Address[] {
   const { graph } = state.layout;
-  const { changes, unchanged } = state.fullPlan?.plan ?? EMPTY_PLAN;
   const notYet = reach([...later.map(blockOf), ...state.deferred.keys()], graph.children);
   const users = graph.below(replaced.map(blockOf));
-  const all = [...unchanged, ...changes.map(({ address }) => address)];
-  return all.filter(({ block }) => users.has(block) && !notYet.has(block));
+  return instancesIn(state.fullPlan?.plan).filter(({ block }) => users.has(block) && !notYet.has(block));
 }
 
 /**
