@@ -155,3 +155,13 @@ for (const key of [0, 1]) {
     stages: ['user'],
   });
 }
+
+test('a module moves while a resource in it gains count = 0', sameResult, {
+  blocks: (day) => [
+    data('first', `input = ${day}`),
+    block(`module "${day === 1 ? 'old' : 'new'}"`, ['source = "./child"']),
+    day === 2 && block('moved', ['from = module.old', 'to = module.new']),
+  ],
+  modules: (day) => ({ 'child/main.tf': data('gone', day === 2 ? 'count = 0' : '') }),
+  stages: ['first'],
+});

@@ -45,6 +45,8 @@ export async function planPass(
     });
     const moves = errors.flatMap(excludedMoves);
     if (moves.some((address) => !state.moves.has(address))) return { kind: 'moves-listed', addresses: moves };
+    // Once a module's move is recorded, Terraform moves an object in it to or from `[0]`, which is then a surprise.
+    if (widen(moves)) continue;
     // Targeting one instance leaves out its siblings, but replace_triggered_by looks for theirs in the plan.
     if (widen(errors.flatMap(unplannedTrigger))) continue;
     // Replacing a tainted resource adds a delete to Terraform's graph, which can close a cycle there.

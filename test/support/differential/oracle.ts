@@ -8,7 +8,7 @@ import { applyPlain, terraform, type Reference } from './plain.js';
 import { describe, isTargeted, withKnownCounts, type Scenario } from './scenario.js';
 import { applyStaged, transcript, type Staged } from './staged.js';
 import { age, differences, objectsIn, snapshot } from './state.js';
-import { violations, type Constraint, type Step } from './steps.js';
+import { namedAsIn, violations, type Constraint, type Step } from './steps.js';
 import { isTrueHazard, perpetualIn, promisedStop, SET_OFF, STATE } from './stops.js';
 
 export interface Comparison {
@@ -60,6 +60,7 @@ async function compareIn(p: Project, scenario: Scenario): Promise<Comparison> {
   let staged = await applyStaged(p, scenario, dayOne);
   const warned = plain.workaround && p.read(STATE) === dayOne && isTrueHazard(staged, plain);
   if (warned) staged = await applyStaged(p, { ...scenario, approval: 'prompt' }, dayOne);
+  staged = { ...staged, steps: namedAsIn(plain.steps, staged.steps) };
 
   const [calls, writes] = [[...p.scriptable.calls], p.scriptable.writes()];
   p.scriptable.reset();

@@ -71,6 +71,12 @@ export function stepsIn(stream: Line[], dayOne: string): Step[] {
   return steps;
 }
 
+/** An object is known by its id: Terraform may move it to `[0]` before one run deletes it, and not in the other. */
+export function namedAsIn(reference: Step[], steps: Step[]): Step[] {
+  const names = new Map(reference.map(({ deletes, name }) => [deletes, name]));
+  return steps.map((step) => ({ ...step, name: (step.deletes && names.get(step.deletes)) || step.name }));
+}
+
 /** Reads `terraform graph -plan=FILE`: which of these steps wait, directly or not, for which. */
 export function constraintsIn(dot: string, steps: Step[]): Constraint[] {
   const waitsFor = new Map<string, string[]>();
