@@ -163,3 +163,16 @@ test(
     stages: ['user finished'],
   },
 );
+
+test('a deposed object waits with a delete that waits for a failed update', sameResult, {
+  blocks: (day) => [
+    requireScriptable,
+    data('prefix', CREATE_FIRST),
+    day === 1 && data('ip', 'input = terraform_data.prefix.id', CREATE_FIRST),
+    thing('nic', `input = [terraform_data.prefix.id, ${day === 1 ? 'terraform_data.ip.id' : 0}]`),
+  ],
+  deposed: ['terraform_data.prefix'],
+  refusals: [{ name: 'nic', action: 'update', times: 2, state: false }],
+  relay: false,
+  stages: ['last'],
+});

@@ -48,6 +48,12 @@ test('a delete stays in the pass of a replacement whose old object has to outliv
   t.deepEqual(retried(changes, inState, ['t.nic > t.prefix']), ['t.ip t.nic t.prefix', 't.key']);
 });
 
+test('a deposed object that has to outlive a delete waits with it', (t) => {
+  const changes = [nic, change('t.ip', 'delete'), deposedAt('t.prefix')];
+  const inState = ['t.nic > t.ip > t.prefix'];
+  t.deepEqual(retried(changes, inState, ['t.nic > t.prefix']), ['t.nic', 't.ip t.prefix']);
+});
+
 test('a delete does not wait for what still refers to its block, since Terraform keeps that order', (t) => {
   const changes = [nic, change('t.ip[0]', 'update'), change('t.ip[1]', 'delete')];
   t.deepEqual(retried(changes, ['t.nic > t.ip'], ['t.nic > t.ip']), ['t.ip[0] t.ip[1] t.nic']);

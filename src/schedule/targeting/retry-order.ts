@@ -18,7 +18,8 @@ export function byTurn(changes: Change[], work: Work): Map<(typeof TURNS)[number
  * The deletes that must wait for a retry. An update that fails, or a create that deposes the old object, writes the
  * configuration's dependencies to state. Terraform then no longer knows what else the old object uses.
  */
-function lateDeletes(changes: Change[], { retrying, failedUpdates, graph, stateGraph }: Work): Change[] {
+function lateDeletes(changes: Change[], work: Work): Change[] {
+  const { retrying, failedUpdates, graph, stateGraph } = work;
   const stillOld = changes.filter(
     ({ address: { text }, createFirst, deposed }) =>
       retrying.has(text) && (failedUpdates.has(text) || createFirst || deposed.length > 0),
@@ -39,7 +40,10 @@ function lateDeletes(changes: Change[], { retrying, failedUpdates, graph, stateG
   const [used, stillUses] = [stateGraph.below(written), graph.below(written)];
   const losesOrder = ({ after, address: { block } }: Change) =>
     used.has(block) && (after == null || !stillUses.has(block));
-  return deletes.filter((it) => forgotten.has(blockOf(it)) || (it.action !== 'delete' && losesOrder(it)));
+  const mustWait = (it: Change) => forgotten.has(blockOf(it)) || (it.action !== 'delete' && losesOrder(it));
+  // A deposed object that goes after one of those can wait with it, since no other target pulls it in.
+  const goesAfter = reach(deletes.filter(mustWait).map(blockOf), edgesOf(work, 'parents'));
+  return deletes.filter((it) => mustWait(it) || (it.action === 'no-op' && goesAfter.has(blockOf(it))));
 }
 
 /**
