@@ -56,6 +56,8 @@ export function manifest(genes: Genes, resources: Resource[]): object | undefine
   if (stages.length + members.length === 0) return undefined;
   return {
     version: 1,
+    // A resource can be refused in a read, a delete, a create and a repeated update, and all count as its attempts.
+    retry: { attempts: 12 },
     stages: stages.length > 0 ? stages : undefined,
     lanes: members.length > 0 ? [{ name: 'lane', members: Object.fromEntries(members) }] : undefined,
   };
