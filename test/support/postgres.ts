@@ -1,6 +1,6 @@
 // A throwaway PostgreSQL on loopback, for Terraform's `pg` backend.
 import { once } from 'node:events';
-import { chownSync, cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { chownSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -24,11 +24,13 @@ export async function startPostgres() {
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
   const options = { ...user, cwd: home, env: { LC_ALL: 'C' } };
   if (user) chownSync(home, user.uid, user.gid);
-  let bin = dirname(toolPath('postgresql'));
-  if ((await execa(join(bin, 'initdb'), ['--version'], { ...options, reject: false })).failed && user) {
-    // The checkout is in a folder that only root may enter.
-    cpSync(dirname(bin), join(home, 'programs'), { recursive: true, verbatimSymlinks: true });
-    bin = join(home, 'programs', 'bin');
+  const bin = dirname(toolPath('postgresql'));
+  if (user && (await execa(join(bin, 'initdb'), ['--version'], { ...options, reject: false })).failed) {
+    rmSync(home, { recursive: true });
+    // A copy elsewhere would not help, because conda-forge's build has its folder compiled in.
+    throw new Error(
+      `PostgreSQL runs as "nobody", who cannot run it from ${bin}. Move the checkout to a folder that every user may enter, or run the tests as another user than root.`,
+    );
   }
 
   const run = (program: string, ...args: string[]) =>
