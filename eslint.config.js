@@ -6,20 +6,23 @@ import ts from 'typescript-eslint';
 
 /** What each folder of src/ may import. Imports point one way. */
 const layers = {
-  cli: ['relay', 'comment', 'trace', 'report', 'run', 'schedule', 'classify', 'terraform', 'manifest'],
-  comment: ['report', 'terraform'],
+  cli: ['relay', 'comment', 'trace', 'report', 'run', 'plan', 'classify', 'secrets', 'terraform', 'manifest'],
+  comment: ['report', 'http', 'terraform'],
   trace: ['report', 'run'],
-  report: ['run', 'schedule', 'classify', 'terraform', 'manifest'],
-  relay: ['schedule', 'terraform', 'manifest'],
-  run: ['hooks', 'relay', 'recover', 'schedule', 'classify', 'terraform', 'manifest'],
+  report: ['run', 'plan', 'lanes', 'classify', 'terraform', 'manifest'],
+  run: ['checks', 'relay', 'recover', 'plan', 'lanes', 'secrets', 'classify', 'terraform', 'manifest'],
+  relay: ['plan', 'lanes', 'secrets', 'terraform', 'manifest'],
+  checks: ['http', 'terraform', 'manifest'],
   recover: ['classify', 'terraform'],
-  schedule: ['terraform', 'manifest'],
-  hooks: ['terraform', 'manifest'],
-  classify: ['schedule', 'terraform', 'manifest'],
+  secrets: ['classify', 'terraform'],
+  classify: ['plan', 'terraform', 'manifest'],
+  lanes: ['plan', 'terraform', 'manifest'],
+  plan: ['terraform', 'manifest'],
   terraform: [],
   manifest: [],
+  http: [],
 };
-const pure = ['recover', 'schedule', 'classify'];
+const pure = ['recover', 'plan', 'lanes', 'classify'];
 
 const layerRules = Object.entries(layers).map(([layer, allowed]) => {
   const forbidden = Object.keys(layers).filter((other) => other !== layer && !allowed.includes(other));

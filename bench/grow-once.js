@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { withAddresses } from '../dist/run/pass/error-addresses.js';
-import { Secrets } from '../dist/run/secrets/secrets.js';
+import { Secrets } from '../dist/secrets/secrets.js';
 import { parsePlan } from '../dist/terraform/plan-json.js';
 
 const GROUP = '/subscriptions/aaaaaaaa-0000-4000-8000-000000000001/resourceGroups/rg';

@@ -1,8 +1,8 @@
 // Schedules one synthetic plan and prints the cost. It is a process of its own, so that its memory is its own.
 import { parseManifest } from '../dist/manifest/parse.js';
-import { inferStages } from '../dist/schedule/stages/infer.js';
-import { Membership } from '../dist/schedule/stages/membership.js';
-import { schedule } from '../dist/schedule/schedule.js';
+import { inferStages } from '../dist/plan/stages/infer.js';
+import { Membership } from '../dist/plan/stages/membership.js';
+import { schedule } from '../dist/plan/schedule.js';
 import { targetBytes } from '../dist/terraform/argv.js';
 import { Dependencies, parseGraph } from '../dist/terraform/graph.js';
 import { parsePlan } from '../dist/terraform/plan-json.js';

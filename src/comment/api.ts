@@ -1,6 +1,6 @@
 import { clip, oneLine } from '../report/text.js';
 import { UserError } from '../terraform/diagnostic.js';
-import { reasonFor, request } from '../terraform/http.js';
+import { reasonFor, request } from '../http/request.js';
 
 const TIMEOUT_MS = 30_000;
 const MAX_PAGES = 100;

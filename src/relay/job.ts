@@ -1,7 +1,7 @@
 // What the relay is told about an apply, and the -parallelism that Terraform gets for it.
-import { laneReasons, Lanes } from '../schedule/lanes/lanes.js';
-import { deleteOrder } from '../schedule/stages/reverse.js';
-import type { Work } from '../schedule/work.js';
+import { laneReasons, Lanes } from '../lanes/lanes.js';
+import { deleteOrder } from '../plan/stages/reverse.js';
+import type { Work } from '../plan/work.js';
 import { writes, type Change } from '../terraform/plan.js';
 import { leavesOf } from './decide/addresses.js';
 import type { Job } from './types.js';

@@ -1,7 +1,7 @@
 // What azstage and the relay's process say to each other.
 import type { ErrorClass } from '../manifest/types.js';
-import type { OwnLane } from '../schedule/lanes/seats.js';
-import type { DeleteOrder } from '../schedule/stages/reverse.js';
+import type { OwnLane } from '../lanes/seats.js';
+import type { DeleteOrder } from '../plan/stages/reverse.js';
 import type { Diagnostic } from '../terraform/diagnostic.js';
 
 export type CallAction = 'create' | 'update' | 'delete' | 'read';

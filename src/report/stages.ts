@@ -3,11 +3,11 @@ import { didYouMean, quote } from '../manifest/problems.js';
 import { writeManifest } from '../manifest/write.js';
 import { outline, type Outline, type OutlineRequest } from '../run/project/outline.js';
 import { gateText } from '../run/summary/plan-view.js';
-import { effectiveManifest, type Effective } from '../schedule/stages/effective.js';
-import { BUILT_IN_LANES } from '../schedule/lanes/table.js';
-import { blockMatcher } from '../schedule/stages/match.js';
-import { SOFT_ORDERINGS } from '../schedule/stages/soft-order.js';
-import { REST } from '../schedule/work.js';
+import { effectiveManifest, type Effective } from '../plan/stages/effective.js';
+import { BUILT_IN_LANES } from '../lanes/table.js';
+import { blockMatcher } from '../plan/stages/match.js';
+import { SOFT_ORDERINGS } from '../plan/stages/soft-order.js';
+import { REST } from '../plan/work.js';
 import { parseAddress, type Address } from '../terraform/address.js';
 import { UserError } from '../terraform/diagnostic.js';
 

@@ -1,6 +1,6 @@
 // The two halves of a turn of the loop: what to do, and what came of it.
 import type { Stage } from '../manifest/types.js';
-import type { Pass } from '../schedule/schedule.js';
+import type { Pass } from '../plan/schedule.js';
 import type { Change } from '../terraform/plan.js';
 import type { ApplyLog } from './pass/apply-log.js';
 import type { Attempt } from './state/resource.js';

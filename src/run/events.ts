@@ -1,4 +1,4 @@
-import type { HookEvent } from '../hooks/run.js';
+import type { HookEvent } from '../checks/hooks.js';
 import type { Diagnostic } from '../terraform/diagnostic.js';
 import type { ChangeView, Hold, Note, PlanView, Retry, Summary } from './summary/types.js';
 

@@ -11,8 +11,8 @@
 import type { Action, Outcome } from './action.js';
 import { approve } from './approval/approve.js';
 import { makeFullPlan } from './full-plan/make.js';
-import { waitAtGates } from './gates/gates.js';
-import { tryHooks } from './gates/hooks.js';
+import { waitAtGates } from './checks/gates.js';
+import { tryHooks } from './checks/hooks.js';
 import { nextAction } from './next-action.js';
 import { nextState } from './next-state.js';
 import { applyPlan } from './pass/apply.js';

@@ -1,7 +1,7 @@
 // Chooses what a run does next, from its state alone.
-import { afterDue, beforeDue } from '../hooks/due.js';
+import { afterDue, beforeDue } from '../checks/due.js';
 import type { Stage } from '../manifest/types.js';
-import type { Pass, Step } from '../schedule/schedule.js';
+import type { Pass, Step } from '../plan/schedule.js';
 import { destroys } from '../terraform/plan.js';
 import type { Action } from './action.js';
 import { checkBeforeApply } from './pass/check.js';

@@ -3,7 +3,7 @@ import { Relay } from '../relay/client.js';
 import { Scratch } from '../terraform/scratch.js';
 import { Workdir } from '../terraform/workdir.js';
 import type { Clock, Host } from './events.js';
-import { tryEndingHooks } from './gates/hooks.js';
+import { tryEndingHooks } from './checks/hooks.js';
 import { loop } from './loop.js';
 import { LayoutReader } from './project/layout.js';
 import { openProject, readManifest, type Project, type StartTerraform } from './project/open.js';

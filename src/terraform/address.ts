@@ -63,3 +63,5 @@ export function contains(outer: string, address: Address): boolean {
     wanted.length > 0 && wanted.every((step, i) => step === steps[i] || step === withoutKeys(steps[i] ?? ''))
   );
 }
+
+export const blockOf = ({ address }: { address: Address }): string => address.block;

@@ -1,4 +1,4 @@
-import { BUILT_IN_LANES } from '../../src/schedule/lanes/table.js';
+import { BUILT_IN_LANES } from '../../src/lanes/table.js';
 import {
   OVERWRITES_ON_CREATE,
   RECOVERED_ON_CREATE,

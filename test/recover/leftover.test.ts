@@ -3,7 +3,7 @@ import { recoveryFor, whyNotImport, type Existing, type Recovery } from '../../s
 import { addressOf } from '../../src/terraform/address.js';
 import type { Change } from '../../src/terraform/plan.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
-import { change } from '../schedule/build.js';
+import { change } from '../plan/build.js';
 import { endpointId } from '../support/azure/ids.js';
 
 const [ENDPOINT, DASHBOARD] = ['azurerm_private_endpoint.this', 'azurerm_portal_dashboard.this'];

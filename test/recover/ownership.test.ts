@@ -3,7 +3,7 @@ import { differingName, spellsId, whyForeign } from '../../src/recover/ownership
 import { addressOf } from '../../src/terraform/address.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
 import { armId } from '../support/azure/ids.js';
-import { change } from '../schedule/build.js';
+import { change } from '../plan/build.js';
 
 const vm = armId('Microsoft.Compute/virtualMachines/vm');
 const subnet = armId('Microsoft.Network/virtualNetworks/hub/subnets/app');

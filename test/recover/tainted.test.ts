@@ -3,7 +3,7 @@ import { skipsImportCheck, whyKeepTainted, type TaintPolicy } from '../../src/re
 import { SKIP_IMPORT_CHECK } from '../../src/recover/types-that-take-over.js';
 import { parseHcl } from '../../src/terraform/hcl.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
-import { change } from '../schedule/build.js';
+import { change } from '../plan/build.js';
 
 const why = (type: string, after = {}, policy: TaintPolicy = {}) =>
   whyKeepTainted(change(`${type}.this`, 'replace', { after }), policy) ?? 'replaced';

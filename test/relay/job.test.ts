@@ -1,7 +1,7 @@
 import test from 'ava';
 import { jobFor } from '../../src/relay/job.js';
-import { deleteOrder } from '../../src/schedule/stages/reverse.js';
-import { change, scheduled, workOf, type Case } from '../schedule/build.js';
+import { deleteOrder } from '../../src/plan/stages/reverse.js';
+import { change, scheduled, workOf, type Case } from '../plan/build.js';
 
 const many = (block: string, count: number) =>
   Array.from({ length: count }, (_, i) => change(`${block}[${i}]`));

@@ -1,11 +1,11 @@
 import test from 'ava';
-import { LaneRules } from '../../src/relay/decide/lanes.js';
-import { parentsIn } from '../../src/relay/decide/learn.js';
+import { LaneRules } from '../../src/lanes/rules.js';
+import { parentsIn } from '../../src/lanes/learn.js';
 import { Order } from '../../src/relay/decide/order.js';
 import { Throttle } from '../../src/relay/decide/throttle.js';
 import { Traffic, type Call } from '../../src/relay/decide/traffic.js';
 import type { Job, Notice } from '../../src/relay/types.js';
-import { seatsOf } from '../../src/schedule/lanes/seats.js';
+import { seatsOf } from '../../src/lanes/seats.js';
 
 const idOf = (path: string) => `/subscriptions/s/resourceGroups/G/providers/Microsoft.${path}`;
 const CONTENTION = { class: 'contention' as const, text: '' };

@@ -1,6 +1,6 @@
 // What the plan view promises, against what the engine then does.
 import test from 'ava';
-import { BUILT_IN_LANES } from '../../src/schedule/lanes/table.js';
+import { BUILT_IN_LANES } from '../../src/lanes/table.js';
 import { scripted } from '../run/scripted-terraform.js';
 import { report } from './capture.js';
 

@@ -1,7 +1,7 @@
 import test from 'ava';
 import { withAddresses } from '../../src/run/pass/error-addresses.js';
 import { errorDiagnostic } from '../../src/terraform/diagnostic.js';
-import { change } from '../schedule/build.js';
+import { change } from '../plan/build.js';
 
 const NETWORKS = '/subscriptions/1/resourceGroups/RG/providers/Microsoft.Network/virtualNetworks';
 const deleted = (name: string, id: string) => change(`t.${name}`, 'delete', { before: { id } });

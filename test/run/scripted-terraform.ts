@@ -14,7 +14,7 @@ import { EMPTY_PLAN, type Change } from '../../src/terraform/plan.js';
 import type { Scratch } from '../../src/terraform/scratch.js';
 import type { Message } from '../../src/terraform/stream.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
-import { change } from '../schedule/build.js';
+import { change } from '../plan/build.js';
 
 export const REQUEST: Request = {
   ...{ binary: 'scripted', cwd: '.', env: {}, relay: false },

@@ -8,7 +8,7 @@ import { sortChanges } from '../../src/run/state/perpetual-diffs.js';
 import { at, initialState, pendingChanges, type RunState } from '../../src/run/state/run-state.js';
 import { EMPTY_PLAN, type Change } from '../../src/terraform/plan.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
-import { change, graphOf } from '../schedule/build.js';
+import { change, graphOf } from '../plan/build.js';
 import { REQUEST } from './scripted-terraform.js';
 
 /** The state after an apply whose stream had these hooks, each written `complete delete t.a`. */

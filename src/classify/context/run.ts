@@ -1,6 +1,6 @@
 // Turns the engine's journal and graphs into what `classify` needs to know about the run.
 import type { ErrorRule } from '../../manifest/types.js';
-import { anyOf, matcher } from '../../schedule/stages/match.js';
+import { anyOf, matcher } from '../../plan/stages/match.js';
 import { parseAddress, stepsOf, withoutKeys, type Address } from '../../terraform/address.js';
 import { reach, type Dependencies } from '../../terraform/graph.js';
 import type { Change } from '../../terraform/plan.js';

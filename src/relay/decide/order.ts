@@ -1,5 +1,5 @@
 // How far a destroy has come with its stages.
-import type { DeleteOrder } from '../../schedule/stages/reverse.js';
+import type { DeleteOrder } from '../../plan/stages/reverse.js';
 import type { Message } from '../../terraform/stream.js';
 
 interface Rule {

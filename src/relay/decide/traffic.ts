@@ -1,7 +1,7 @@
 // Which call may go to its provider now. It does no I/O and reads no clock.
 import type { ErrorClass } from '../../manifest/types.js';
 import type { CallAction, Job, Notice, Wait } from '../types.js';
-import type { LaneRules, Write } from './lanes.js';
+import type { LaneRules, Write } from '../../lanes/rules.js';
 import type { Order } from './order.js';
 import type { Throttle } from './throttle.js';
 

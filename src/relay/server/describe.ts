@@ -1,8 +1,8 @@
 // What the relay makes of one request, and of the answers to it.
-import { seatsOf } from '../../schedule/lanes/seats.js';
+import { seatsOf } from '../../lanes/seats.js';
 import { hasUnknown, memberOf, textOf } from '../../terraform/values.js';
 import type { Steps } from '../decide/addresses.js';
-import { parentsIn } from '../decide/learn.js';
+import { parentsIn } from '../../lanes/learn.js';
 import { actionOf, mayRepeat } from '../decide/repeat.js';
 import type { Call } from '../decide/traffic.js';
 import { messageOf, type Request } from '../protocol/grpc.js';

@@ -1,5 +1,5 @@
 // An error can quote a secret that was made or read moments ago, and that is in no plan or state file yet.
-import { escapeRegExp } from '../../schedule/stages/match.js';
+import { escapeRegExp } from '../../plan/stages/match.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { entriesOf, markedParts, memberOf } from '../../terraform/values.js';
 import { messageOf } from '../protocol/grpc.js';

@@ -1,6 +1,6 @@
 // Gives the decisions about traffic what they need from outside: Terraform's output, and time.
 import { Steps } from '../decide/addresses.js';
-import { LaneRules } from '../decide/lanes.js';
+import { LaneRules } from '../../lanes/rules.js';
 import { Order } from '../decide/order.js';
 import { Traffic, type Call, type Turn } from '../decide/traffic.js';
 import type { Expected, Job, Notice } from '../types.js';

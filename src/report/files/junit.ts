@@ -1,7 +1,7 @@
 // A suite for each stage and a case for each change, so that a CI system's test view shows what failed.
 import type { Failure, Span, Summary } from '../../run/summary/types.js';
 import { formatFailure } from '../diagnostic.js';
-import { groupBy } from '../../schedule/work.js';
+import { groupBy } from '../../collections.js';
 import { PLAIN } from '../style.js';
 import { oneLine } from '../text.js';
 import { names, time } from '../words/basic.js';

@@ -1,6 +1,6 @@
 // A pull request comment, and the job summary.
 import type { Failure, Note, PlanView, Summary } from '../../run/summary/types.js';
-import { groupBy } from '../../schedule/work.js';
+import { groupBy } from '../../collections.js';
 import { fullText } from '../diagnostic.js';
 import { indent, inert, lines, paragraphs } from '../text.js';
 import { bounded, time } from '../words/basic.js';

@@ -1,7 +1,7 @@
 import type { ChangeView, LaneView, PlanView, StageView } from '../../run/summary/types.js';
 import { formatNote } from '../diagnostic.js';
 import type { EventOf } from '../progress.js';
-import { groupBy } from '../../schedule/work.js';
+import { groupBy } from '../../collections.js';
 import { withoutKeys } from '../../terraform/address.js';
 import { type Colour, hang, type Style } from '../style.js';
 import { indent, lines, oneLine, paragraphs } from '../text.js';

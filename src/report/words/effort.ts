@@ -1,6 +1,6 @@
 // What azstage did for a run that Terraform would not have done, and what that cost.
 import type { Span, Summary } from '../../run/summary/types.js';
-import { groupBy } from '../../schedule/work.js';
+import { groupBy } from '../../collections.js';
 import { plural, time } from './basic.js';
 import { covered, without } from './intervals.js';
 import { retried } from './retries.js';

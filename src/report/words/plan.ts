@@ -1,6 +1,6 @@
 // What every view says of a plan.
 import type { ChangeView, PlanView, StageView, StepView } from '../../run/summary/types.js';
-import { REST } from '../../schedule/work.js';
+import { REST } from '../../plan/work.js';
 import { oneLine, printable } from '../text.js';
 import { names, plural } from './basic.js';
 import { planned } from './totals.js';

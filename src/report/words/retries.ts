@@ -1,6 +1,6 @@
 // What every view says of retries.
 import type { Retry, Summary } from '../../run/summary/types.js';
-import { groupBy } from '../../schedule/work.js';
+import { groupBy } from '../../collections.js';
 import { clip, oneLine } from '../text.js';
 import { idsText } from './failure.js';
 

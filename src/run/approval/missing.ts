@@ -1,5 +1,5 @@
 // What it means when a later plan no longer shows a pending change.
-import { REST } from '../../schedule/work.js';
+import { REST } from '../../plan/work.js';
 import { writes, type Change, type Plan } from '../../terraform/plan.js';
 import type { GiveUp } from '../action.js';
 import { giveUp } from '../retry/attempts.js';

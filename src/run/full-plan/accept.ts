@@ -1,7 +1,6 @@
 // Makes a full plan the run's work.
-import { inferFromDeferred } from '../../schedule/stages/infer.js';
-import { blockOf } from '../../schedule/work.js';
-import { withoutKeys } from '../../terraform/address.js';
+import { inferFromDeferred } from '../../plan/stages/infer.js';
+import { blockOf, withoutKeys } from '../../terraform/address.js';
 import { Dependencies } from '../../terraform/graph.js';
 import type { Change, Plan } from '../../terraform/plan.js';
 import type { FullPlanMade } from '../action.js';

@@ -1,7 +1,7 @@
 // Gathers, from a plan's errors and the `.tf` files, what the decisions about deferred blocks need.
-import { defer } from '../../schedule/deferral/deferral.js';
-import { anyOf, blockMatcher } from '../../schedule/stages/match.js';
-import { blockOf } from '../../schedule/work.js';
+import { defer } from '../../plan/deferral/deferral.js';
+import { anyOf, blockMatcher } from '../../plan/stages/match.js';
+import { blockOf } from '../../terraform/address.js';
 import { UserError, type Diagnostic } from '../../terraform/diagnostic.js';
 import { reach } from '../../terraform/graph.js';
 import { bodiesIn, expression, type Body } from '../../terraform/hcl.js';

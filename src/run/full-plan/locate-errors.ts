@@ -1,6 +1,6 @@
 import { classify } from '../../classify/classify.js';
 import type { Verdict } from '../../classify/types.js';
-import type { PlanError } from '../../schedule/deferral/deferral.js';
+import type { PlanError } from '../../plan/deferral/deferral.js';
 import { parseAddress, withoutKeys } from '../../terraform/address.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import {

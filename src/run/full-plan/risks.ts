@@ -1,6 +1,6 @@
 // What could go wrong if the changes of a full plan were applied in several passes.
-import { findHazards, findTriggered, type Hazard, type Triggered } from '../../schedule/deferral/hazards.js';
-import { sharedValueObstacles } from '../../schedule/stages/shared-value-obstacles.js';
+import { findHazards, findTriggered, type Hazard, type Triggered } from '../../plan/deferral/hazards.js';
+import { sharedValueObstacles } from '../../plan/stages/shared-value-obstacles.js';
 import type { Address } from '../../terraform/address.js';
 import type { Plan } from '../../terraform/plan.js';
 import { deferredPolicy } from '../approval/decide.js';

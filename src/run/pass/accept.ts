@@ -1,4 +1,4 @@
-import type { Pass } from '../../schedule/schedule.js';
+import type { Pass } from '../../plan/schedule.js';
 import { destroys, type Change } from '../../terraform/plan.js';
 import { laterReview } from '../approval/decide.js';
 import { dropMissing } from '../approval/missing.js';

@@ -1,5 +1,5 @@
 // Provider actions, Terraform 1.14's `action` blocks. State keeps no trace of one that is still to come.
-import { groupBy } from '../../schedule/work.js';
+import { groupBy } from '../../collections.js';
 import { isActionFailure } from '../../terraform/known-diagnostics.js';
 import type { Applied } from '../action.js';
 import { giveUp } from '../retry/attempts.js';

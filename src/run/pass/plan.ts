@@ -1,5 +1,5 @@
 // Makes the targeted plan of one pass.
-import type { Pass } from '../../schedule/schedule.js';
+import type { Pass } from '../../plan/schedule.js';
 import { excludedMoves, isCycle, unplannedTrigger } from '../../terraform/known-diagnostics.js';
 import type { Change } from '../../terraform/plan.js';
 import type { Outcome } from '../action.js';

@@ -1,5 +1,5 @@
 // Takes the result of an apply into the run's state.
-import { REST } from '../../schedule/work.js';
+import { REST } from '../../plan/work.js';
 import { isLockRefused, isStalePlan, isStateTrouble } from '../../terraform/known-diagnostics.js';
 import { writes, type Change } from '../../terraform/plan.js';
 import { hasUnknown } from '../../terraform/values.js';

@@ -1,5 +1,5 @@
 // The plans that write only state: recording moves, and writing outputs without repeating a perpetual diff.
-import { keptByRecording } from '../../schedule/targeting/moves.js';
+import { keptByRecording } from '../../plan/targeting/moves.js';
 import { UserError } from '../../terraform/diagnostic.js';
 import { excludedMoves, isFailedCondition, isUnknownExpansion } from '../../terraform/known-diagnostics.js';
 import { EMPTY_PLAN, type Change } from '../../terraform/plan.js';

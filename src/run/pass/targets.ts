@@ -1,8 +1,8 @@
 // What a pass must target beyond its own changes, or leave out, to give the result of one whole apply.
 import { isDeepStrictEqual } from 'node:util';
-import { companionBlocks } from '../../schedule/targeting/destroy-groups.js';
-import { blockOf, groupBy } from '../../schedule/work.js';
-import { contains, withoutKeys, type Address } from '../../terraform/address.js';
+import { companionBlocks } from '../../plan/targeting/destroy-groups.js';
+import { groupBy } from '../../collections.js';
+import { blockOf, contains, withoutKeys, type Address } from '../../terraform/address.js';
 import { reach } from '../../terraform/graph.js';
 import { EMPTY_PLAN, type Change, type Plan } from '../../terraform/plan.js';
 import { hasUnknown } from '../../terraform/values.js';

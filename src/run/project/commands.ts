@@ -1,7 +1,7 @@
 // Terraform's plan and apply with the run's own flags, and with all they say passed on to the recorder.
 import type { Relayed } from '../../relay/job.js';
 import type { Job } from '../../relay/types.js';
-import { REST } from '../../schedule/work.js';
+import { REST } from '../../plan/work.js';
 import type { Mode } from '../../terraform/argv.js';
 import type { PlanOutcome } from '../../terraform/client.js';
 import { UserError, type Diagnostic } from '../../terraform/diagnostic.js';

@@ -1,6 +1,6 @@
 import type { Manifest } from '../../manifest/types.js';
-import { inferStages } from '../../schedule/stages/infer.js';
-import { Membership } from '../../schedule/stages/membership.js';
+import { inferStages } from '../../plan/stages/infer.js';
+import { Membership } from '../../plan/stages/membership.js';
 import { findOneTimeValues } from '../../terraform/one-time-values.js';
 import type { Layout } from '../state/run-state.js';
 import { checkAgainst, type Project } from './open.js';

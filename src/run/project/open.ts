@@ -2,7 +2,7 @@
 import { loadManifest } from '../../manifest/load.js';
 import { ManifestError } from '../../manifest/problems.js';
 import type { Manifest, Problem } from '../../manifest/types.js';
-import { checkManifest } from '../../schedule/stages/check.js';
+import { checkManifest } from '../../plan/stages/check.js';
 import { addressOf } from '../../terraform/address.js';
 import { Terraform, type Launch } from '../../terraform/client.js';
 import { errorDiagnostic, UserError, type Diagnostic } from '../../terraform/diagnostic.js';

@@ -1,7 +1,7 @@
 import type { Manifest } from '../../manifest/types.js';
-import { inferStages } from '../../schedule/stages/infer.js';
-import { Membership } from '../../schedule/stages/membership.js';
-import type { Inferred } from '../../schedule/work.js';
+import { inferStages } from '../../plan/stages/infer.js';
+import { Membership } from '../../plan/stages/membership.js';
+import type { Inferred } from '../../plan/work.js';
 import type { Launch } from '../../terraform/client.js';
 import type { Dependencies } from '../../terraform/graph.js';
 import { Scratch } from '../../terraform/scratch.js';

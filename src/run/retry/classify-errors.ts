@@ -2,12 +2,12 @@
 import { classify } from '../../classify/classify.js';
 import { contextOf, type Step } from '../../classify/context/run.js';
 import type { Context } from '../../classify/types.js';
-import { blockOf, groupBy } from '../../schedule/work.js';
-import { parseAddress } from '../../terraform/address.js';
+import { groupBy } from '../../collections.js';
+import { blockOf, parseAddress } from '../../terraform/address.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { nodesInContext } from '../../terraform/known-diagnostics.js';
 import type { Tools } from '../project/tools.js';
-import { withoutProvisionerSecrets } from '../secrets/provisioner.js';
+import { withoutProvisionerSecrets } from '../../secrets/provisioner.js';
 import { stageOf } from '../state/pending.js';
 import { changeAt, NO_ADDRESS, type Attempt, type ClassifiedError } from '../state/resource.js';
 import { at, NO_GRAPH, pendingChanges, type RunState } from '../state/run-state.js';

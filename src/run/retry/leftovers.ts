@@ -1,7 +1,7 @@
 // A failed create can leave its object in Azure but not in state, so that its retry says "already exists".
 import { recoveryFor, whyNotImport } from '../../recover/leftover.js';
 import { objectKey } from '../../recover/ownership.js';
-import { groupBy } from '../../schedule/work.js';
+import { groupBy } from '../../collections.js';
 import { withoutKeys } from '../../terraform/address.js';
 import type { Plan } from '../../terraform/plan.js';
 import type { GiveUp } from '../action.js';

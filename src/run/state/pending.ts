@@ -1,8 +1,8 @@
 // What is left to do: taking it from a plan, and handing it to the scheduler.
-import { stoppedByHooks } from '../../hooks/due.js';
-import { schedule, type Pass, type Schedule } from '../../schedule/schedule.js';
-import { blockOf, type Work } from '../../schedule/work.js';
-import { withoutKeys, type Address } from '../../terraform/address.js';
+import { stoppedByHooks } from '../../checks/due.js';
+import { schedule, type Pass, type Schedule } from '../../plan/schedule.js';
+import type { Work } from '../../plan/work.js';
+import { blockOf, withoutKeys, type Address } from '../../terraform/address.js';
 import { reach } from '../../terraform/graph.js';
 import { destroys, type Change } from '../../terraform/plan.js';
 import { expecting, isHeld, NO_ADDRESS, workAt } from './resource.js';

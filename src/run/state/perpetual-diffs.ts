@@ -1,6 +1,6 @@
 // A perpetual diff is a change that comes back in every plan, as with `timestamp()`. Terraform applies it once,
 // so a run with several plans must tell it from work that is really left.
-import { blockOf } from '../../schedule/work.js';
+import { blockOf } from '../../terraform/address.js';
 import type { Change } from '../../terraform/plan.js';
 import { hasUnknown } from '../../terraform/values.js';
 import { changeAt, isDone, redoesCreate, type Resource } from './resource.js';

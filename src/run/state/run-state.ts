@@ -1,10 +1,10 @@
 // The state of a run: one value that is never changed, only replaced. It lives in memory alone, because
 // Terraform's own state is what a later run resumes from.
 import type { Step } from '../../classify/context/run.js';
-import type { HookProgress } from '../../hooks/due.js';
+import type { HookProgress } from '../../checks/due.js';
 import type { Manifest } from '../../manifest/types.js';
-import type { Inferred } from '../../schedule/work.js';
-import { Membership } from '../../schedule/stages/membership.js';
+import type { Inferred } from '../../plan/work.js';
+import { Membership } from '../../plan/stages/membership.js';
 import type { Address } from '../../terraform/address.js';
 import { Dependencies } from '../../terraform/graph.js';
 import type { OneTimeValue } from '../../terraform/one-time-values.js';

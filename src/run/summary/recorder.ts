@@ -2,7 +2,7 @@ import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { isAboutTargeting } from '../../terraform/known-diagnostics.js';
 import type { Outcome } from '../../terraform/stream.js';
 import type { Clock, Host, RunEvent } from '../events.js';
-import { Secrets } from '../secrets/secrets.js';
+import { Secrets } from '../../secrets/secrets.js';
 import type { Attempt } from '../state/resource.js';
 import { StageTotals } from './stage-totals.js';
 import type { Note, Output, PlanView, Retry, Span } from './types.js';

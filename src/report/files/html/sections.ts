@@ -1,6 +1,6 @@
 // The parts of the page that are text and tables.
 import type { Failure, Note, PlanView, Summary } from '../../../run/summary/types.js';
-import { groupBy } from '../../../schedule/work.js';
+import { groupBy } from '../../../collections.js';
 import { fullText } from '../../diagnostic.js';
 import { clip, paragraphs, printable } from '../../text.js';
 import { bounded, names, time } from '../../words/basic.js';

@@ -1,6 +1,6 @@
 // A row for each resource, gate or wait, and a bar for each attempt.
 import type { Span, Summary } from '../../../run/summary/types.js';
-import { groupBy } from '../../../schedule/work.js';
+import { groupBy } from '../../../collections.js';
 import { lines } from '../../text.js';
 import { time } from '../../words/basic.js';
 import { isWait } from '../../words/effort.js';

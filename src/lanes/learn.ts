@@ -1,0 +1,74 @@
+// A collision between writes of no known lane teaches one.
+import { groupAndName } from './table.js';
+import { entriesOf, memberOf, textOf } from '../terraform/values.js';
+
+const NO_PARENT =
+  /^(id$|(sku|tier|display|tenant|client|object|principal|subscription|admin\w*|role_definition|resource_group)_)/;
+const RESOURCE_ID = /\/resourceGroups\/[^/]+\/providers\/[^/]+\/[^/]+\/[\w.-]*\w/gi;
+
+/** Something that a resource refers to, and so may be writing to. */
+export interface Parent {
+  /** The same however it is spelled: by its id, by a child's id, or by group and name. */
+  key: string;
+  attributes: string[];
+  value: string;
+}
+
+export interface Writer {
+  type: string;
+  parents: Parent[];
+}
+
+const keysIn = (text: string) => (text.match(RESOURCE_ID) ?? []).map((id) => groupAndName([id]));
+
+export function parentsIn(values: unknown, path = ''): Parent[] {
+  const group = textOf(memberOf(values, 'resource_group_name'));
+  return entriesOf(values).flatMap(([name, member]): Parent[] => {
+    if (Array.isArray(member)) return parentsIn(member[0], `${path}${name}.`);
+    if (typeof member !== 'string' || member === '' || NO_PARENT.test(name)) return [];
+    const [value, attributes] = [member.toLowerCase(), [path + name]];
+    if (value.startsWith('/subscriptions/'))
+      return keysIn(value)
+        .slice(0, 1)
+        .map((key) => ({ key, attributes, value }));
+    if (path !== '' || !/(_id|_name|^parent)$/.test(name)) return [];
+    if (group === undefined || name.endsWith('_id')) return [{ key: value, attributes, value }];
+    const key = `${group.toLowerCase()}/${value}`;
+    return [{ key, attributes: ['resource_group_name', name], value: key }];
+  });
+}
+
+/** The parent that a refused write shares with those that ran beside it, and the manifest's entry for that lane. */
+export function learnLane(
+  loser: Writer,
+  beside: Writer[],
+  error: string,
+): { key: string; name: string; entry: string } | undefined {
+  const inError = new Set(keysIn(error));
+  const named = loser.parents.filter(({ key }) => inError.has(key));
+  // Of several that are shared, the one with the fewest children keeps the fewest writes apart.
+  const [found] = (named.length > 0 ? named : loser.parents)
+    .map((parent) => ({
+      parent,
+      rivals: beside.filter((it) => it.parents.some(({ key }) => key === parent.key)),
+    }))
+    .filter(({ rivals }) => rivals.length > 0)
+    .sort((a, b) => a.rivals.length - b.rivals.length);
+  if (!found) return undefined;
+
+  // The manifest compares values, so its entry can hold only those that spell the parent alike.
+  const members = new Map(
+    [loser, ...found.rivals].flatMap(({ type, parents }) =>
+      parents
+        .filter(({ value }) => value === found.parent.value)
+        .map(({ attributes }) => [type, attributes] as const),
+    ),
+  );
+  const name = loser.type.replace(/^[^_]+_/, '').replaceAll('_', '-');
+  const lines = [...members].map(([type, attributes]) => `      '${type}.*': [${attributes.join(', ')}]`);
+  return {
+    key: found.parent.key,
+    name,
+    entry: ['lanes:', `  - name: ${name}`, '    members:', ...lines].join('\n'),
+  };
+}

@@ -1,0 +1,64 @@
+// Which lanes a write is in, by its values: the plan's, or the real ones that the relay sees.
+import { memberOf, textOf, UNKNOWN } from '../terraform/values.js';
+import { groupBy } from '../collections.js';
+import { BUILT_IN_LANES } from './table.js';
+
+/** A lane of the manifest, with the attributes that name the parent of one of its members. */
+export interface OwnLane {
+  name: string;
+  attributes: string[];
+}
+
+export interface Seat {
+  name: string;
+  reason: string;
+  /** Its writes never overlap. Those of any other lane do, until two have collided. */
+  strict: boolean;
+  /** Absent while it is not known, and then it may be any parent. */
+  parent?: string;
+}
+
+const BUILT_IN = groupBy(
+  BUILT_IN_LANES.flatMap((lane) => [...lane.members, ...lane.azapi].map((member) => ({ lane, member }))),
+  ({ member }) => member.type,
+);
+
+/** `mayLeadTo` says whether an id that is not known yet can be that of a resource of one of these types. */
+export function seatsOf(
+  type: string,
+  values: unknown,
+  own: OwnLane[],
+  mayLeadTo: (types: string[]) => boolean = () => true,
+): Seat[] {
+  const azureType = textOf(memberOf(values, 'type')) ?? '';
+  const builtIn = (BUILT_IN.get(type) ?? []).flatMap(({ lane: { name, reason, strict }, member }) => {
+    const found = member.attributes.map((path) => valueAt(values, path));
+    const { only, azapiType } = member;
+    if (found.some((value) => value == null) || azapiType?.test(azureType) === false) return [];
+    if (only && !(found[0] === UNKNOWN ? mayLeadTo(only.parentTypes) : only.id.test(textOf(found[0]) ?? '')))
+      return [];
+    return [{ name, reason, strict, parent: keyOf(found, member.key) }];
+  });
+  const reason = 'the manifest puts them in one lane';
+  const parentBy = (attributes: string[]) => keyOf(attributes.map((path) => valueAt(values, path)));
+  return [
+    ...builtIn,
+    ...own.map(({ name, attributes }) => ({ name, reason, strict: true, parent: parentBy(attributes) })),
+  ];
+}
+
+/** Follows a dotted path, through the first of each list of nested blocks. */
+function valueAt(value: unknown, path: string): unknown {
+  const step = (it: unknown, name: string) =>
+    memberOf(Array.isArray(it) && !/^\d+$/.test(name) ? it[0] : it, name);
+  return path.split('.').reduce(step, value);
+}
+
+/** A misspelt attribute counts as unknown, which errs on the side of one at a time. */
+function keyOf(
+  values: unknown[],
+  key = (texts: string[]) => texts.join('/').toLowerCase(),
+): string | undefined {
+  const texts = values.map((value) => (value === null ? '' : textOf(value)));
+  return texts.every((text) => text !== undefined) ? key(texts) : undefined;
+}
