@@ -54,7 +54,27 @@ export interface Hook {
   at: Position;
 }
 
-export interface Stage {
+/** How many keys a batch has: a number of them, or a share of all the stage's keys. */
+export type BatchSize = { count: number } | { percent: number };
+
+export interface Rollout {
+  at: Position;
+  /** The keys that go first, as they were typed: `canary`, or `0` for a `count`. */
+  order: Located[];
+  /** Never empty. The last entry repeats. */
+  batch: BatchSize[];
+  /** How long `verify` must keep passing before the next batch. */
+  bakeMs: number;
+}
+
+/** A kind of hook is absent when it has no commands. */
+export interface Hooks {
+  before?: Hook[];
+  after?: Hook[];
+  finally?: Hook[];
+}
+
+export interface Stage extends Hooks {
   name: string;
   at: Position;
   /** Already defaulted to the stage above. */
@@ -65,14 +85,20 @@ export interface Stage {
   parallelism?: number;
   deferred?: DeferredPolicy;
   gates: Gate[];
-  /** Absent when there are none, like `after`. */
-  before?: Hook[];
-  after?: Hook[];
+  /** Absent when there are none. */
+  verify?: Gate[];
+  rollout?: Rollout;
+  /** An earlier stage may replace what this stage's objects depend on, while they still exist. */
+  ignoreDeleteOrder?: boolean;
+  /** The instance keys that the stage names need not exist, so that one manifest can serve several environments. */
+  optionalKeys?: boolean;
   retry: RetryPolicy;
 }
 
 export interface Lane {
   name: string;
+  /** How many writes to one parent may run at once. Absent for one. */
+  width?: number;
   members: { pattern: Located; attributes: string[] }[];
 }
 
@@ -96,6 +122,10 @@ export interface Manifest {
   /** Absent when there are none, like `onFailure`. */
   onSuccess?: Hook[];
   onFailure?: Hook[];
+  /** What no plan may delete or replace without `--allow-delete`. */
+  protect?: Located[];
+  /** The hooks around a `destroy`. */
+  destroy?: Hooks;
 }
 
 export const NO_MANIFEST: Manifest = { stages: [], retry: {}, lanes: [], errors: [] };
