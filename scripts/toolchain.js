@@ -28,7 +28,13 @@ export const tools = {
 export const defaultTool = 'terraform-1.15.5';
 export const toolUnderTest = process.env.AZSTAGE_TEST_TOOL || defaultTool;
 
-export const providers = { azurerm: '4.74.0', vault: '5.9.0', random: '3.9.0' };
+export const providers = {
+  azurerm: '4.74.0',
+  vault: '5.9.0',
+  random: '3.9.0',
+  azuread: '3.8.0',
+  kubernetes: '3.1.0',
+};
 
 /** Laid out as a Terraform filesystem mirror. */
 export const providerMirror = join(toolchainDir, 'providers', 'plugins');
