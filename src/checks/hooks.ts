@@ -5,13 +5,16 @@ import { UserError } from '../terraform/diagnostic.js';
 import { commandText } from './view.js';
 
 /** The hook's key in the manifest. */
-export type HookKey = 'before' | 'after' | 'on_success' | 'on_failure';
+export type HookKey = 'before' | 'after' | 'finally' | 'on_success' | 'on_failure';
 
 export interface HookEvent {
   type: 'hook';
   phase: 'start' | 'output' | 'complete' | 'errored';
   kind: HookKey;
+  /** `destroy` for the hooks around a destroy. */
   stage?: string;
+  /** For a hook that runs once for each key of a batch. */
+  key?: string;
   /** The command as the manifest has it, with its references not filled in. */
   hook: string;
   /** A line of its output, or how it ended. */
@@ -36,6 +39,7 @@ const LINES_IN_ERROR = 20;
 const AFTERWARDS: Record<HookKey, string> = {
   before: 'Nothing in the stage was changed.',
   after: "The stage's changes are applied, so the next apply will not repeat this hook. Run it yourself.",
+  finally: 'What the before hook began may not have been undone.',
   on_success: 'All changes are applied.',
   on_failure: 'The apply had failed before it.',
 };

@@ -18,6 +18,15 @@ ${MANIFEST}
   --report FILE       Also write a report: .json, .md, .xml (JUnit) or .html.
                       May be repeated.
   --dry-run           Turn apply or destroy into plan. Nothing is changed.
+  --commands          With plan: also print the terraform commands that the
+                      passes amount to.
+  --until STAGE       With apply or plan: stop after this stage and the stages
+                      that it needs, and list what is left.
+  --resume FILE       With apply: go on with a saved plan that was partly
+                      applied, after --until, a failure or an interrupt.
+  --allow-delete ADDRESS
+                      Let this plan delete or replace what the manifest
+                      protects. An address or a pattern. May be repeated.
   --deferred POLICY   With plan -out: what blocks that cannot be planned yet
                       may do when that plan is applied. stop (the default):
                       nothing; create: only create; any: anything.
@@ -30,16 +39,17 @@ ${MANIFEST}
                       with -parallelism=1, and a retry plans again.
 ${TERRAFORM}
 
-  These paths are relative to the current folder, not to -chdir. Callers that
-  cannot add flags set AZSTAGE_MANIFEST, AZSTAGE_REPORT (files separated by
-  commas), AZSTAGE_ADOPT (likewise), AZSTAGE_DEFERRED, AZSTAGE_DRAIN,
-  AZSTAGE_RELAY=0 and AZSTAGE_TERRAFORM.`;
+  A plan file is relative to -chdir, as for Terraform; the other paths are
+  relative to the current folder. Callers that cannot add flags set
+  AZSTAGE_MANIFEST, AZSTAGE_REPORT (files separated by commas), AZSTAGE_ADOPT
+  (likewise), AZSTAGE_DEFERRED, AZSTAGE_DRAIN, AZSTAGE_RELAY=0 and
+  AZSTAGE_TERRAFORM.`;
 
 const OVERVIEW = `\
 Usage: azstage [-chdir=DIR] <subcommand> [options]
 
-Use it in place of terraform. It applies a configuration in ordered stages,
-keeps writes that collide in Azure apart, and retries transient errors.
+Use it in place of terraform. It applies a configuration in ordered stages and
+batches, keeps writes that collide in Azure apart, and retries transient errors.
 
 Subcommands:
   plan       Show the changes, and the stages and passes that would apply them

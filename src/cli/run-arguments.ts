@@ -8,6 +8,7 @@ import { invalidValue, isOn, lastOf, named, parseBoolean, valuesOf, type Flags }
 import { deferredIn, manifestFileIn, reportFilesIn, variablesIn, type Caller } from './options.js';
 import type { RunCommand } from './route.js';
 import { relayIn } from './relay-options.js';
+import { allowedDeletesIn, resumedFileIn, untilIn } from './rollout-options.js';
 import { FOREIGN, readRunFlags } from './run-flags.js';
 
 export interface RunArguments {
@@ -47,7 +48,7 @@ function modeOf(command: RunCommand, flags: Flags): Request['mode'] {
 }
 
 function planFileOf(command: RunCommand, flags: Flags): string | undefined {
-  const [file] = flags.positionals;
+  const file = resumedFileIn(flags) ?? flags.positionals[0];
   if (!file) return undefined;
   const quoted = JSON.stringify(file);
   if (command === 'destroy') {
@@ -122,6 +123,10 @@ export function parseRun(
       targets: addressesOf(flags, 'target', readFile),
       replaces: valuesOf(flags, 'replace'),
       adopt: adoptionsIn(flags, caller, mode, planFile),
+      allowDelete: allowedDeletesIn(flags, planFile),
+      until: untilIn(flags, mode),
+      resume: named(flags, 'resume').length > 0 || undefined,
+      commands: isOn(flags, 'commands') || undefined,
       refresh: isOn(flags, 'refresh', true),
       autoApprove,
       input: !json && isOn(flags, 'input', true) && parseBoolean(caller.env.TF_INPUT) !== false,

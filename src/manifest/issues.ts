@@ -67,6 +67,11 @@ const SYNONYMS = new Map([
   ['after_hook', 'after'],
   ['error_hook', 'on_failure'],
   ['on_error', 'on_failure'],
+  ['always', 'finally'],
+  ['health_check', 'verify'],
+  ['batch_size', 'batch'],
+  ['serial', 'batch'],
+  ['prevent_destroy', 'protect'],
 ]);
 
 const MISPLACED = new Map([
@@ -74,6 +79,14 @@ const MISPLACED = new Map([
   ['after', 'it belongs on a stage; at the top, write "on_success"'],
   ['on_success', 'it belongs at the top of the manifest; on a stage, write "after"'],
   ['on_failure', 'it belongs at the top of the manifest'],
+  ['protect', 'it belongs at the top of the manifest'],
+  ['destroy', 'it belongs at the top of the manifest'],
+  ['finally', 'it belongs on a stage, or under "destroy"'],
+  ['rollout', 'it belongs on a stage'],
+  ['verify', 'it belongs on a stage, beside "targets"'],
+  ['order', 'it belongs under a stage\'s "rollout"'],
+  ['batch', 'it belongs under a stage\'s "rollout"'],
+  ['bake', 'it belongs under a stage\'s "rollout"'],
 ]);
 
 function unknownKey(key: string, culprit: Tree, allowed: string): Finding {

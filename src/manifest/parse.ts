@@ -4,6 +4,7 @@ import { describeIssue } from './issues.js';
 import { refuseIfTooLarge } from './limit.js';
 import { checkNames } from './names.js';
 import { ManifestError } from './problems.js';
+import { checkRollouts } from './rollouts.js';
 import { manifestSchema } from './schema.js';
 import { parseYaml } from './syntax.js';
 import { toPlain, without, type Tree } from './tree.js';
@@ -15,7 +16,7 @@ export function parseManifest(text: string, file: string): Manifest {
   const { tree, problems: yamlProblems } = expand(parseYaml(text, file));
   const { valid, problems: schemaProblems } = validate(tree);
   const manifest = valid && { source: { file, text }, ...valid };
-  const problems = [...yamlProblems, ...schemaProblems, ...checkNames(tree)];
+  const problems = [...yamlProblems, ...schemaProblems, ...checkNames(tree), ...checkRollouts(tree)];
   if (!manifest || problems.length > 0) throw new ManifestError(problems, manifest);
   return manifest;
 }

@@ -4,8 +4,11 @@ import { z } from 'zod';
 import { DURATION, parseDuration } from './duration.js';
 import { parseRegExp } from './regexp.js';
 import {
+  BATCH_SIZE,
+  batchSizeMistake,
   durationMistake,
   flatListMistake,
+  parseBatchSize,
   programMistake,
   regExpMistake,
   targetMistake,
@@ -46,6 +49,10 @@ const acrossKeys = (error: string) => ({
 });
 
 const count = numeric(z.int('a whole number, 1 or more').min(1));
+const yesOrNo = z.preprocess(
+  (value) => (typeof value === 'string' && /^(true|false)$/i.test(value) ? /^t/i.test(value) : value),
+  z.boolean('true or false'),
+);
 const NAME = /^\S(?:.*\S)?$/;
 const name = matching(NAME, 'a name on one line');
 const target = checked(text('a Terraform address or a pattern'), targetMistake);
@@ -109,6 +116,23 @@ const gate = mapping({
   )
   .meta({ id: 'gate', oneOf: [{ required: ['http'] }, { required: ['command'] }] });
 
+const batchSize = checked(text('a number of keys, or a share such as 25%'), batchSizeMistake)
+  .meta({ type: ['string', 'integer'], pattern: BATCH_SIZE.source, minimum: 1 })
+  .transform(parseBatchSize);
+
+const rollout = mapping({
+  order: oneOrMany(z.string('an instance key').meta({ type: ['string', 'integer'] }))
+    .optional()
+    .describe('The instance keys that go first, in this order. The others follow, sorted.'),
+  batch: oneOrMany(batchSize)
+    .refine((sizes) => sizes.length > 0, '"batch" needs at least one size, as in [1, 25%]')
+    .optional()
+    .describe(
+      'Keys in a batch: a count, a share of all keys, or a list whose last entry repeats. Default: 1.',
+    ),
+  bake: duration.optional().describe('How long "verify" must keep passing before the next batch.'),
+});
+
 const stage = mapping({
   name: name.meta({ description: 'Unique among the stages. "rest" is reserved.', not: { const: 'rest' } }),
   needs: oneOrMany(matching(NAME, "a stage's name ([] for none)"))
@@ -126,11 +150,24 @@ const stage = mapping({
     .enum(DEFERRED_POLICIES, `one of ${DEFERRED_POLICIES.join(', ')}`)
     .optional()
     .describe('What blocks that a saved plan could not show may do unseen. Default: stop.'),
+  rollout: rollout.optional().describe("Applies the stage's instances in batches, by for_each or count key."),
   before: hooks
     .nullish()
     .describe('Commands to run before the stage and its gates. No shell. May use ${...}.'),
   wait_for: oneOrMany(gate).nullish().describe('Gates: checks that must hold before the stage starts.'),
+  verify: oneOrMany(gate)
+    .nullish()
+    .describe('Checks that must hold after the stage, or after each batch. They also run without changes.'),
   after: hooks.nullish().describe('Commands to run once the stage has succeeded. No shell. May use ${...}.'),
+  finally: hooks
+    .nullish()
+    .describe('Commands to run whenever "before" was due: after success, failure and an interrupt alike.'),
+  ignore_delete_order: yesOrNo
+    .optional()
+    .describe("Lets an earlier stage replace what this stage's objects depend on, while they still exist."),
+  optional_keys: yesOrNo
+    .optional()
+    .describe('The instance keys that this stage names need not exist in every environment.'),
   retry: retry.nullish().describe('Overrides the top-level retry, key by key.'),
 })
   .refine(
@@ -146,6 +183,7 @@ const attribute = matching(
 
 const lane = mapping({
   name: name.describe('Unique among the lanes. Shown in the plan view.'),
+  width: count.optional().describe('How many writes to one parent may run at once. Default: 1.'),
   members: z
     .record(target, oneOrMany(attribute), 'a mapping from patterns to lists of attributes')
     .refine((members) => Object.keys(members).length > 0, 'a lane needs at least one member')
@@ -168,6 +206,12 @@ const leftovers = mapping({
     .describe('Resource types that may be imported and replaced. Stands in place of the built-in list.'),
 });
 
+const destroy = mapping({
+  before: hooks.nullish().describe('Commands to run before anything is destroyed.'),
+  after: hooks.nullish().describe('Commands to run once the destroy has succeeded.'),
+  finally: hooks.nullish().describe('Commands to run after success, failure and an interrupt alike.'),
+});
+
 export const manifestSchema = mapping({
   version: numeric(z.literal(1, '1, the only version that this azstage supports'))
     .optional()
@@ -176,6 +220,9 @@ export const manifestSchema = mapping({
     .array(stage, 'a list of stages')
     .nullish()
     .describe('Sets of resources that are applied in order.'),
+  protect: oneOrMany(target)
+    .nullish()
+    .describe('Addresses or patterns that no plan may delete or replace without --allow-delete.'),
   retry: retry.nullish().describe("Overrides the error classes' defaults, key by key."),
   lanes: z
     .array(lane, 'a list of lanes')
@@ -188,6 +235,7 @@ export const manifestSchema = mapping({
   leftovers: leftovers
     .nullish()
     .describe('What to do with objects that a failed create left outside the state.'),
+  destroy: destroy.nullish().describe("Hooks around a destroy. The stages' own hooks do not run there."),
   on_success: hooks
     .nullish()
     .describe('Commands to run after an apply that succeeded. AZSTAGE_REPORT_FILE names the JSON report.'),
@@ -196,7 +244,8 @@ export const manifestSchema = mapping({
     .describe('Commands to run after an apply that failed. AZSTAGE_REPORT_FILE names the JSON report.'),
 }).meta({
   title: 'azstage manifest',
-  description: 'stages.yaml: the stages, gates, hooks, lanes and retries of one Terraform configuration.',
+  description:
+    'stages.yaml: the stages, rollouts, checks, hooks, lanes and retries of one Terraform configuration.',
 });
 
 export type ManifestData = z.output<typeof manifestSchema>;

@@ -3,6 +3,7 @@ import { parseDuration } from './duration.js';
 import { quote } from './problems.js';
 import { parseRegExp } from './regexp.js';
 import { splitTemplate, templateMistake } from './template.js';
+import type { BatchSize } from './types.js';
 
 const NAME = String.raw`[\p{ID_Start}_][\p{ID_Continue}-]*`;
 const KEY = String.raw`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`;
@@ -41,6 +42,20 @@ export function durationMistake(text: string): string | undefined {
     ? `add a unit, as in ${text}s`
     : 'write it like 500ms, 90s, 1m30s or 1.5h';
   return `bad duration ${quote(text)}: ${advice}`;
+}
+
+export const BATCH_SIZE = /^\d+$|^\d+(?:\.\d+)?%$/;
+
+export const parseBatchSize = (text: string): BatchSize =>
+  text.endsWith('%') ? { percent: parseFloat(text) } : { count: Number(text) };
+
+export function batchSizeMistake(text: string): string | undefined {
+  const bad = (advice: string) => `bad batch size ${quote(text)}: ${advice}`;
+  if (!BATCH_SIZE.test(text)) return bad('write a number of keys, a share such as 25%, or a list: [1, 25%]');
+  const amount = parseFloat(text);
+  if (amount === 0) return bad('a batch has at least one key');
+  if (text.endsWith('%') && amount > 100) return bad('a share is at most 100%');
+  return amount > Number.MAX_SAFE_INTEGER ? bad('for all keys at once, write 100%') : undefined;
 }
 
 export function regExpMistake(text: string): string | undefined {

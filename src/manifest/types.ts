@@ -130,12 +130,10 @@ export interface Manifest {
 
 export const NO_MANIFEST: Manifest = { stages: [], retry: {}, lanes: [], errors: [] };
 
-export function allHooks({ stages, onSuccess = [], onFailure = [] }: Manifest): Hook[] {
-  return [
-    ...stages.flatMap(({ before = [], after = [] }) => [...before, ...after]),
-    ...onSuccess,
-    ...onFailure,
-  ];
+const hooksOf = ({ before = [], after = [], finally: last = [] }: Hooks) => [...before, ...after, ...last];
+
+export function allHooks({ stages, destroy = {}, onSuccess = [], onFailure = [] }: Manifest): Hook[] {
+  return [...[...stages, destroy].flatMap(hooksOf), ...onSuccess, ...onFailure];
 }
 
-export const hasHooks = ({ before, after }: Stage): boolean => Boolean(before ?? after);
+export const hasHooks = (hooks: Hooks): boolean => hooksOf(hooks).length > 0;

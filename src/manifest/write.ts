@@ -6,9 +6,11 @@ import {
   GATE_DEFAULTS,
   type Gate,
   type Hook,
+  type Hooks,
   type Located,
   type Manifest,
   type RetryPolicy,
+  type Rollout,
   type Stage,
 } from './types.js';
 
@@ -27,11 +29,13 @@ export function writeManifest(manifest: Manifest, comments: Comments = {}): stri
   const { stages, retry, lanes, errors, replaceLeftovers } = manifest;
   const data = {
     version: 1,
+    protect: texts(manifest.protect ?? []),
     stages: unlessEmpty(stages.map((stage, i) => stageData(stage, stages[i - 1]))),
     retry: retryData(retry),
     lanes: unlessEmpty(
-      lanes.map(({ name, members }) => ({
+      lanes.map(({ name, width, members }) => ({
         name,
+        width,
         members: new Map(members.map(({ pattern, attributes }) => [pattern.text, attributes])),
       })),
     ),
@@ -43,6 +47,7 @@ export function writeManifest(manifest: Manifest, comments: Comments = {}): stri
       })),
     ),
     leftovers: replaceLeftovers && { replace: replaceLeftovers },
+    destroy: manifest.destroy && hooksData(manifest.destroy),
     on_success: commands(manifest.onSuccess),
     on_failure: commands(manifest.onFailure),
   };
@@ -64,11 +69,29 @@ function stageData(stage: Stage, above: Stage | undefined) {
     exclude: texts(stage.exclude),
     parallelism: stage.parallelism,
     deferred: stage.deferred,
+    optional_keys: stage.optionalKeys,
+    ignore_delete_order: stage.ignoreDeleteOrder,
+    rollout: stage.rollout && rolloutData(stage.rollout),
     before: commands(stage.before),
     wait_for: unlessEmpty(stage.gates.map(gateData)),
+    verify: stage.verify?.map(gateData),
     after: commands(stage.after),
+    finally: commands(stage.finally),
     retry: retryData(stage.retry),
   };
+}
+
+function rolloutData({ order, batch, bakeMs }: Rollout) {
+  const sizes = batch.map((size) => ('count' in size ? size.count : `${size.percent}%`));
+  return {
+    order: texts(order),
+    batch: sizes.length === 1 ? sizes[0] : sizes,
+    bake: duration(bakeMs || undefined),
+  };
+}
+
+function hooksData(hooks: Hooks) {
+  return { before: commands(hooks.before), after: commands(hooks.after), finally: commands(hooks.finally) };
 }
 
 function gateData(gate: Gate) {

@@ -82,6 +82,12 @@ export function progressLine(event: ProgressEvent, style: Style): string | undef
       return `${oneLine(event.address)}: Waiting for ${oneLine(event.waitsFor)}`;
     case 'released':
       return `${oneLine(event.address)}: Starting after ${time(event.heldMs)} of waiting`;
+    case 'batch':
+      return event.phase === 'start'
+        ? `Stage ${oneLine(event.stage)}, batch ${event.batch.number} of ${event.batch.of}: ${names(event.batch.keys, 5)}`
+        : undefined;
+    case 'bake':
+      return event.phase === 'start' ? `Baking for ${time(event.durationMs)}` : undefined;
     case 'pass-end':
       return undefined;
     case 'resource':

@@ -1,6 +1,6 @@
 import type { HookEvent } from '../checks/hooks.js';
 import type { Diagnostic } from '../terraform/diagnostic.js';
-import type { ChangeView, Hold, Note, PlanView, Retry, Summary } from './summary/types.js';
+import type { BatchView, ChangeView, Hold, Note, PlanView, Retry, Summary } from './summary/types.js';
 
 /** What a run tells its host. All text is already masked, but is otherwise users' and providers' own. */
 export type RunEvent =
@@ -13,13 +13,20 @@ export type RunEvent =
   | { type: 'stage-end'; stage: string; ok: boolean }
   | {
       type: 'pass-start';
+      /** The pass's number in the plan view. A retry keeps it. */
       number: number;
+      isRetry?: boolean;
       stages: string[];
+      batch?: BatchView;
       changes: ChangeView[];
       parallelism?: number;
       reasons: string[];
     }
   | { type: 'pass-end'; number: number; ok: boolean }
+  /** A batch lasts from its `before` hooks to the end of its bake. */
+  | { type: 'batch'; phase: 'start' | 'end'; stage: string; batch: BatchView; ok?: boolean }
+  /** `durationMs` is how long `verify` must keep passing. */
+  | { type: 'bake'; phase: 'start' | 'end'; stage: string; keys: string[]; durationMs: number; ok?: boolean }
   | {
       type: 'resource';
       /** `progress` comes every ten seconds or so. */
@@ -43,7 +50,12 @@ export type RunEvent =
       type: 'gate';
       phase: 'start' | 'probe' | 'open' | 'failed';
       stage: string;
+      /** Absent for a gate. */
+      check?: 'gate' | 'verify';
       gate: string;
+      /** For a check that runs once for each key of a batch. */
+      key?: string;
+      /** A finished phrase that says what was seen. */
       detail: string;
     }
   | HookEvent

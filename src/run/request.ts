@@ -22,6 +22,14 @@ export interface Request extends Launch {
   replaces: string[];
   /** `--adopt`. */
   adopt?: Import[];
+  /** `--allow-delete`: addresses or patterns that the manifest's `protect` does not hold for. */
+  allowDelete?: string[];
+  /** `--until`: the stage to stop after. */
+  until?: string;
+  /** `--resume`: `planFile` may be partly applied. */
+  resume?: boolean;
+  /** `plan --commands`. */
+  commands?: boolean;
   refresh: boolean;
   autoApprove: boolean;
   /** Whether missing variables may be asked for. Approval is asked for regardless. */

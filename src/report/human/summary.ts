@@ -28,6 +28,7 @@ const RESULT_COLOURS: Record<StageResult['result'] | Summary['result'], Colour> 
   succeeded: 'green',
   unchanged: 'dim',
   failed: 'red',
+  blocked: 'yellow',
   skipped: 'yellow',
   interrupted: 'yellow',
   declined: 'yellow',

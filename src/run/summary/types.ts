@@ -2,6 +2,8 @@ import type { SupportIds } from '../../classify/types.js';
 import type { ErrorClass } from '../../manifest/types.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 
+// What a run reports. `npm run docs` makes schemas/report.schema.json from these types and their comments.
+// A field that is added must be optional, because stored reports lack it.
 // Times are milliseconds; `start` and `end` count from the start of the run. All text is already masked.
 
 export interface Counts {
@@ -37,13 +39,36 @@ export interface StageView {
   deferred: DeferredView[];
 }
 
+/** The instance keys that a rollout changes together. */
+export interface BatchView {
+  /** Counted from 1. It is 0 for keys that have no changes and are only verified. */
+  number: number;
+  /** How many batches the stage has. */
+  of: number;
+  keys: string[];
+}
+
+/** One targeted plan and apply, with the checks and hooks around it. */
 export interface PassView {
   stages: string[];
-  /** How many changes it applies. */
+  /** How many changes it applies. A pass of size 0 only runs checks and hooks. */
   size: number;
   parallelism?: number;
-  /** Why it is a pass of its own, or serial. */
+  /** Sentences on why it is a pass of its own, or why stages share it. */
   reasons: string[];
+  changes?: ChangeView[];
+  deferred?: DeferredView[];
+  batch?: BatchView;
+  /** The commands of the `before` hooks that run at this pass. */
+  before?: string[];
+  gates?: string[];
+  verify?: string[];
+  after?: string[];
+  finally?: string[];
+  /** How long `verify` must keep passing after this pass. */
+  bakeMs?: number;
+  /** Changes that are made here although the manifest puts them in `stage`. `why` is a sentence. */
+  outside?: { address: string; stage: string; why: string }[];
 }
 
 /** What runs together. A stage can be in several steps, each time with a part of its changes. */
@@ -75,10 +100,17 @@ export interface PlanView {
   stages: StageView[];
   /** In the order they run. Absent in reports of release 0.1.0. */
   steps?: StepView[];
+  /** In the order they run. */
   passes: PassView[];
   lanes: LaneView[];
   onSuccess?: string[];
   onFailure?: string[];
+  /** The commands of the hooks around a `destroy`. */
+  destroyHooks?: { before?: string[]; after?: string[]; finally?: string[] };
+  /** The stage that `--until` names. */
+  until?: string;
+  /** Under `plan --commands`: the lines of a shell script that makes the same passes. */
+  commands?: string[];
   notes: Note[];
   /** Deferred blocks are not counted. */
   counts: Counts;
@@ -92,10 +124,28 @@ export interface PlanView {
   outputsDiff: string;
 }
 
+export interface KeyResult {
+  key: string;
+  /** `unverified`: it was changed, but the run ended before its checks passed. */
+  result: 'done' | 'unchanged' | 'removed' | 'failed' | 'unverified' | 'untouched';
+}
+
+export interface BatchResult {
+  /** Counted from 1. It is 0 for keys that have no changes and are only verified. */
+  number: number;
+  result: 'applied' | 'unchanged' | 'failed' | 'blocked' | 'interrupted' | 'not-started';
+  keys: KeyResult[];
+}
+
 export interface StageResult {
   name: string;
-  /** `skipped`: something that it needs failed. `not-started`: the run ended first. */
-  result: 'applied' | 'unchanged' | 'failed' | 'skipped' | 'interrupted' | 'not-started';
+  /**
+   * `blocked`: its gate or its `before` hook failed, and it changed nothing. `skipped`: a stage that it needs
+   * failed. `not-started`: the run ended first. A stage whose `verify` fails has `failed`, with or without changes.
+   */
+  result: 'applied' | 'unchanged' | 'failed' | 'blocked' | 'skipped' | 'interrupted' | 'not-started';
+  /** For a stage with a rollout. */
+  batches?: BatchResult[];
   counts: Counts;
   passes: number;
   /** The most attempts that any one of its targets took. */
@@ -104,11 +154,34 @@ export interface StageResult {
   waitingMs: number;
 }
 
+/** Why azstage itself refused a plan or stopped a run. */
+export type StopKind =
+  | 'delete-order'
+  | 'create-before-destroy'
+  | 'depends-on-later'
+  | 'shared-value'
+  | 'perpetual-diff'
+  | 'ties-batches'
+  | 'protected'
+  | 'unapproved'
+  | 'state-changed'
+  | 'ahead-of-gate'
+  | 'deferred'
+  | 'move'
+  | 'one-pass'
+  | 'other-key'
+  | 'no-progress';
+
 export interface Failure {
   address?: string;
   stage?: string;
+  /** The instance key that a check or hook of a rollout failed for. */
+  key?: string;
   class: ErrorClass;
+  /** The error rule that matched, or `gate`, `verify` or `hook`. */
   rule: string;
+  /** Present when azstage itself refused or stopped. `advice` then holds the ways out. */
+  stop?: { kind: StopKind; addresses: string[] };
   cause: string;
   advice: string;
   ids: SupportIds;
@@ -148,8 +221,8 @@ export interface Hold {
 
 /** One bar of the timeline. That of a `Hold` has its kind, and what it waited for as its `cause`. */
 export interface Span {
-  kind: 'plan' | 'resource' | 'backoff' | 'gate' | Hold['kind'];
-  /** An address, or what was planned or waited for. */
+  kind: 'plan' | 'resource' | 'backoff' | 'gate' | 'verify' | 'bake' | 'batch' | Hold['kind'];
+  /** An address, what was planned or waited for, or a batch, as in "batch 2 of 5: east, west". */
   label: string;
   stage?: string;
   action?: string;
@@ -168,6 +241,18 @@ export interface Output {
   action?: string;
 }
 
+/** A change that was made to a real object, or to the state by an import. */
+export interface Write {
+  address: string;
+  action: 'create' | 'update' | 'delete' | 'import';
+  stage: string;
+  /**
+   * For a write that the plan did not show. `repeat`: a diff that never goes away was applied again.
+   * `recovery`: azstage cleaned up after a failed create.
+   */
+  extra?: 'repeat' | 'recovery';
+}
+
 export interface Summary {
   command: 'plan' | 'apply';
   mode: 'normal' | 'destroy' | 'refresh-only';
@@ -180,6 +265,12 @@ export interface Summary {
   varFiles: string[];
   /** The saved plan that was applied. */
   planFile?: string;
+  /** The saved plan is partly applied, so `azstage apply --resume FILE` goes on with it. */
+  resumable?: boolean;
+  /** The run stopped on purpose after this stage, and `remaining` lists what is left. */
+  until?: string;
+  /** Addresses that the next run needs `-replace` for, unless it uses `--resume`. */
+  replace?: string[];
   /** ISO 8601. */
   startedAt: string;
   durationMs: number;
@@ -191,6 +282,8 @@ export interface Summary {
   counts: Counts;
   /** How many provider actions completed, if any. */
   invocations?: number;
+  /** Every write that happened, oldest first. */
+  writes?: Write[];
   stages: StageResult[];
   failures: Failure[];
   /** Oldest first. Absent in reports of release 0.1.0. */
