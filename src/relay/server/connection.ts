@@ -14,6 +14,15 @@ const NEEDS_NO_CONFIGURATION = /^(Validate\w+|PrepareProviderConfig|CallFunction
 const WATCHED = /^(ApplyResourceChange|ReadResource|ReadDataSource|OpenEphemeralResource)$/;
 /** These answer with a stream of messages, which must not wait for the last one. */
 const STREAMS = /^(InvokeAction|ListResource|ReadStateBytes)$/;
+/**
+ * Terraform opens these two streams to each provider that it starts, and keeps them open. Without an open stream, its
+ * gRPC client closes a connection that has had no call for 30 minutes, and dials again for the next call.
+ */
+const STANDING = ['/plugin.GRPCStdio/StreamStdio', '/plugin.GRPCBroker/StartStream'];
+const RECONNECTED = failure(
+  STATUS.unavailable,
+  "azstage's relay: Terraform lost its connection to the configured provider, so this call was not sent",
+);
 
 export interface Served {
   provider: Provider;
@@ -29,6 +38,8 @@ export class Connection implements Channel {
   readonly provider: Provider;
   configuration?: Request;
   #plugin?: Promise<Plugin>;
+  /** False on a connection that Terraform dialled in place of a lost one: it does not open the streams again. */
+  #hasStandingStream = false;
 
   constructor(
     readonly session: ServerHttp2Session,
@@ -39,6 +50,10 @@ export class Connection implements Channel {
     session.on('error', ignore).on('close', () => void this.close());
     session.on('stream', (stream: ServerHttp2Stream, headers: IncomingHttpHeaders) => {
       stream.on('error', ignore);
+      if (STANDING.includes(String(headers[':path']))) {
+        this.#hasStandingStream = true;
+        return void stream.resume();
+      }
       this.#answer(stream, headers).then(
         (answer) => reply(stream, answer),
         (error: Error) => reply(stream, failure(STATUS.unknown, `azstage's relay: ${error.message}`)),
@@ -71,6 +86,8 @@ export class Connection implements Channel {
     if (/^Stop(Provider)?$/.test(method)) return this.#stop(request, stream);
     if (!this.#plugin && NEEDS_NO_CONFIGURATION.test(method)) return this.provider.unconfigured(request);
     if (/^Configure(Provider)?$/.test(method)) this.configuration = request;
+    // Terraform believes that it has configured this provider. A new process would crash, or use default credentials.
+    if (!this.configuration && !this.#hasStandingStream) return RECONNECTED;
     const calls = await this.served.calls();
     if (WATCHED.test(method)) return calls.handle(method, request, stream, this);
     return calls.passOn(this.send(request, stream, STREAMS.test(method)));
