@@ -1,4 +1,4 @@
-// The lanes of a plan, as far as its values tell: for the plan view, and for changes that the relay cannot hold.
+// The lanes of a plan, as far as its values tell. They serve the plan view, and changes that do not pass the relay.
 import { reach, type Dependencies } from '../terraform/graph.js';
 import { destroys, writes, type Change } from '../terraform/plan.js';
 import { matcher } from '../plan/stages/match.js';
@@ -7,10 +7,11 @@ import { blockOf } from '../terraform/address.js';
 import type { Work } from '../plan/work.js';
 import { seatsOf, type OwnLane, type Seat } from './seats.js';
 
-/** Changes that may write to one parent at once. */
+/** More changes that may write to one parent at once than their lane allows. */
 export interface Conflict {
   name: string;
   reason: string;
+  width: number;
   /** Absent if it is not known for some of them. */
   parent?: string;
   changes: Change[];
@@ -20,9 +21,10 @@ const CONTENDED = {
   name: 'retry',
   reason: 'these collided, so they are retried one at a time',
   strict: true,
+  width: 1,
   parent: '',
 };
-// Proving that a long chain is ordered costs more than running it one at a time, as it would run anyway.
+// More members than this are not checked for a `depends_on` chain, because that check is quadratic.
 const LONGEST_CHAIN = 16;
 
 export class Lanes {
@@ -30,8 +32,11 @@ export class Lanes {
   readonly #below = new Map<string, Set<string>>();
 
   constructor(private readonly work: Pick<Work, 'manifest' | 'graph' | 'contended' | 'relayed'>) {
-    this.#own = work.manifest.lanes.flatMap(({ name, members }) =>
-      members.map(({ pattern, attributes }) => ({ lane: { name, attributes }, has: matcher(pattern.text) })),
+    this.#own = work.manifest.lanes.flatMap(({ name, width, members }) =>
+      members.map(({ pattern, attributes }) => ({
+        lane: { name, attributes, width },
+        has: matcher(pattern.text),
+      })),
     );
   }
 
@@ -51,7 +56,7 @@ export class Lanes {
     return contended.has(text) && !relayed(change) ? [CONTENDED, ...seats] : seats;
   }
 
-  /** Those of strict lanes. An unknown parent may be any parent. */
+  /** The conflicts in strict lanes. A change whose parent is unknown conflicts with every member of its lane. */
   conflicts(changes: Change[]): Conflict[] {
     const writing = changes.filter(writes);
     const seats = writing.flatMap((change) =>
@@ -62,13 +67,14 @@ export class Lanes {
       .flatMap(([name, all]) =>
         [...groupBy(all, ({ parent }) => parent)].map(([parent, some]) => {
           const members = new Set((parent === undefined ? all : some).map(({ change }) => change));
-          return { name, reason: all[0]?.reason ?? '', parent, changes: [...members] };
+          const { reason = '', width = 1 } = all[0] ?? {};
+          return { name, reason, width, parent, changes: [...members] };
         }),
       )
-      .filter((conflict) => !inOrder(conflict.changes, this.work.graph, busy));
+      .filter((it) => objectsOf(it.changes) > it.width && !inOrder(it.changes, this.work.graph, busy));
   }
 
-  /** The conflicts that only `-parallelism=1` can prevent, because the relay does not see all their writes. */
+  /** The conflicts that only a lower `-parallelism` can prevent, because the relay does not see all their writes. */
   unrelayed(changes: Change[]): Conflict[] {
     const isRelayed = (some: Change[]) => some.every(this.work.relayed);
     return isRelayed(changes) ? [] : this.conflicts(changes).filter((it) => !isRelayed(it.changes));
@@ -86,11 +92,16 @@ export class Lanes {
   }
 }
 
-/** Whether Terraform runs them one after another anyway. A reference to one instance waits for no other. */
+/** Terraform deletes each deposed object side by side with the write of the current one, so each counts. */
+function objectsOf(changes: Change[]): number {
+  return changes.reduce((sum, { action, deposed }) => sum + deposed.length + Number(action !== 'no-op'), 0);
+}
+
+/**
+ * Whether dependencies make Terraform run these changes one after another anyway. Instances of `count` and
+ * `for_each` never count as ordered, because a reference to `a[0]` does not wait for `a[1]`.
+ */
 function inOrder(changes: Change[], graph: Dependencies, busy: Set<string>): boolean {
-  // Terraform deletes each deposed object side by side with the other writes at its address.
-  if (changes.some(({ action, deposed }) => deposed.length > (action === 'no-op' ? 1 : 0))) return false;
-  if (changes.length < 2) return true;
   const module = changes[0]?.address.module;
   const plain = (it: Change) => it.address.module === module && it.address.key === '' && !destroys(it);
   if (changes.length > LONGEST_CHAIN || !changes.every(plain)) return false;
@@ -99,6 +110,12 @@ function inOrder(changes: Change[], graph: Dependencies, busy: Set<string>): boo
   const chain = changes.map(blockOf).map((block) => ({ block, above: reach(graph.parents(block), onward) }));
   chain.sort((a, b) => a.above.size - b.above.size);
   return chain.every(({ block }, i) => chain[i + 1]?.above.has(block) ?? true);
+}
+
+/** The `-parallelism` that keeps these lanes without the relay. It is never above `limit`, or Terraform's ten. */
+export function narrowestLane(conflicts: Conflict[], limit?: number): number | undefined {
+  if (conflicts.length === 0) return limit;
+  return conflicts.reduce((least, { width }) => Math.min(least, width), limit ?? 10);
 }
 
 export function laneReasons(conflicts: Conflict[]): string[] {

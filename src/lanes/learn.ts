@@ -1,7 +1,8 @@
-// A collision between writes of no known lane teaches one.
+// Finds the parent that two writes share, so that a collision outside any known lane can teach a new one.
 import { groupAndName } from './table.js';
 import { entriesOf, memberOf, textOf } from '../terraform/values.js';
 
+/** Attributes that look like a reference, but name nothing that a write would lock. */
 const NO_PARENT =
   /^(id$|(sku|tier|display|tenant|client|object|principal|subscription|admin\w*|role_definition|resource_group)_)/;
 const RESOURCE_ID = /\/resourceGroups\/[^/]+\/providers\/[^/]+\/[^/]+\/[\w.-]*\w/gi;
@@ -21,6 +22,7 @@ export interface Writer {
 
 const keysIn = (text: string) => (text.match(RESOURCE_ID) ?? []).map((id) => groupAndName([id]));
 
+/** The resources that these values refer to by id or by name. A resource group does not count. */
 export function parentsIn(values: unknown, path = ''): Parent[] {
   const group = textOf(memberOf(values, 'resource_group_name'));
   return entriesOf(values).flatMap(([name, member]): Parent[] => {
@@ -46,7 +48,7 @@ export function learnLane(
 ): { key: string; name: string; entry: string } | undefined {
   const inError = new Set(keysIn(error));
   const named = loser.parents.filter(({ key }) => inError.has(key));
-  // Of several that are shared, the one with the fewest children keeps the fewest writes apart.
+  // If several parents are shared, take the one with the fewest children, which delays the fewest writes.
   const [found] = (named.length > 0 ? named : loser.parents)
     .map((parent) => ({
       parent,
@@ -56,7 +58,7 @@ export function learnLane(
     .sort((a, b) => a.rivals.length - b.rivals.length);
   if (!found) return undefined;
 
-  // The manifest compares values, so its entry can hold only those that spell the parent alike.
+  // A lane of the manifest compares attributes as text, so the entry lists only types that spell the parent alike.
   const members = new Map(
     [loser, ...found.rivals].flatMap(({ type, parents }) =>
       parents

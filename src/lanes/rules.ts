@@ -1,50 +1,77 @@
-// Which writes must not overlap, as far as the run has found out.
+// How many writes to one parent may run at once, as far as the run has found out.
 import type { Seat } from './seats.js';
 import { learnLane, type Writer } from './learn.js';
 
 export interface Write extends Writer {
   seats: Seat[];
-  /** How many of its attempts have met another operation. */
+  /** How often it has collided with another operation without a parent being found for the two. */
   collisions: number;
 }
 
-const isShared = (a: Seat, b: Seat) =>
-  a.name === b.name && (a.parent === b.parent || a.parent === undefined || b.parent === undefined);
+/** A write has to wait while `width` writes of these groups are in flight. */
+export interface Limit {
+  groups: string[];
+  width: number;
+  /** Absent for the limit on the children of any one parent, which is no lane. */
+  lane?: string;
+}
+
+const wholeLane = ({ name }: Seat) => JSON.stringify(['lane', name]);
+const laneOfParent = ({ name, parent }: Pick<Seat, 'name' | 'parent'>) =>
+  JSON.stringify(['lane', name, parent]);
+const childrenOf = (key: string) => `children of ${key}`;
+const collided = (type: string, times: number) => `${type} that collided ${times} times or more`;
+
+/** The groups that a write counts in while it is in flight. */
+export function groupsOf({ type, seats, parents, collisions }: Write): string[] {
+  return [
+    ...seats.flatMap((seat) => [wholeLane(seat), laneOfParent(seat)]),
+    ...parents.map(({ key }) => childrenOf(key)),
+    ...[1, 2].filter((times) => collisions >= times).map((times) => collided(type, times)),
+  ];
+}
 
 export class LaneRules {
-  /** The lanes that are not strict, and have had their first collision. */
+  /** The lanes that have had a collision. One that is not strict takes turns from then on. */
   readonly #collided = new Set<string>();
   /** The name of each learned lane, by its parent's key. */
   readonly #learned = new Map<string, string>();
   /** The members of a lane that have collided before. */
   readonly #losers = new WeakSet<Write>();
 
-  /** The lane that keeps two writes apart, if any does. */
-  between(a: Write, b: Write): string | undefined {
-    const holds = (seat: Seat) => seat.strict || this.#collided.has(`${seat.name} ${seat.parent}`);
-    const seat = a.seats.find((it) => b.seats.some((other) => isShared(it, other)) && holds(it));
-    if (seat) return seat.name;
-    const parent = a.parents.find(
-      ({ key }) => this.#learned.has(key) && b.parents.some((it) => it.key === key),
-    );
-    if (parent) return this.#learned.get(parent.key);
-    // Once can be chance. Writes that keep colliding, with no parent to go by, take turns.
-    return a.type === b.type &&
-      Math.max(a.collisions, b.collisions) > 1 &&
-      Math.min(a.collisions, b.collisions) > 0
-      ? 'retry'
-      : undefined;
+  /** `usual` is how many children of one parent may be written at once where no lane says otherwise. */
+  limitsOf({ type, seats, parents, collisions }: Write, usual: number): Limit[] {
+    const limits = seats.map((seat): Limit => {
+      const { name, parent, strict, width } = seat;
+      // A parent that is not known may be any parent.
+      const groups = parent === undefined ? [wholeLane(seat)] : [seat, { name }].map(laneOfParent);
+      return strict || this.#collided.has(laneOfParent(seat))
+        ? { groups, width, lane: name }
+        : { groups, width: usual };
+    });
+    for (const { key } of parents) {
+      const lane = this.#learned.get(key);
+      limits.push({ groups: [childrenOf(key)], width: lane === undefined ? usual : 1, lane });
+    }
+    // One collision can be chance. After its second, a write takes turns with those of its type that have had any.
+    if (collisions > 0)
+      limits.push({ groups: [collided(type, collisions > 1 ? 1 : 2)], width: 1, lane: 'retry' });
+    return limits;
   }
 
-  /** Takes note that a write met another operation. Gives the manifest's entry if that taught a new lane. */
+  /**
+   * Takes note that a write met another operation while the writes `beside` were in flight.
+   * Gives the manifest's entry if that taught a new lane.
+   */
   collide(loser: Write, beside: Write[], error: string): string | undefined {
-    for (const { name, parent } of loser.seats) this.#collided.add(`${name} ${parent}`);
+    for (const seat of loser.seats) this.#collided.add(laneOfParent(seat));
     if (loser.parents.some(({ key }) => this.#learned.has(key))) return undefined;
-    // Its own lane may explain a first collision. From then on that lane holds, so the rival is outside it.
-    if (loser.seats.length > 0 && !this.#losers.has(loser)) return void this.#losers.add(loser);
+    // A member's first collision may be with its own lane. That lane now takes turns, so a second one is not.
+    const hasLane = loser.seats.some(({ width }) => width === 1);
+    if (hasLane && !this.#losers.has(loser)) return void this.#losers.add(loser);
     const lane = learnLane(loser, beside, error);
     if (lane) this.#learned.set(lane.key, lane.name);
-    else if (loser.seats.length === 0) loser.collisions++;
+    else if (!hasLane) loser.collisions++;
     return lane?.entry;
   }
 }

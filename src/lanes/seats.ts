@@ -1,19 +1,24 @@
 // Which lanes a write is in, by its values: the plan's, or the real ones that the relay sees.
 import { memberOf, textOf, UNKNOWN } from '../terraform/values.js';
 import { groupBy } from '../collections.js';
+import { withParentId } from './azapi.js';
 import { BUILT_IN_LANES } from './table.js';
 
 /** A lane of the manifest, with the attributes that name the parent of one of its members. */
 export interface OwnLane {
   name: string;
   attributes: string[];
+  width?: number;
 }
 
+/** A write's membership of one lane, for one parent. */
 export interface Seat {
   name: string;
   reason: string;
-  /** Its writes never overlap. Those of any other lane do, until two have collided. */
+  /** A strict lane takes turns from the start. Any other does so only once two of its writes have collided. */
   strict: boolean;
+  /** How many writes to the parent may be in flight while the lane takes turns. */
+  width: number;
   /** Absent while it is not known, and then it may be any parent. */
   parent?: string;
 }
@@ -31,19 +36,26 @@ export function seatsOf(
   mayLeadTo: (types: string[]) => boolean = () => true,
 ): Seat[] {
   const azureType = textOf(memberOf(values, 'type')) ?? '';
+  const known = withParentId(type, values);
   const builtIn = (BUILT_IN.get(type) ?? []).flatMap(({ lane: { name, reason, strict }, member }) => {
-    const found = member.attributes.map((path) => valueAt(values, path));
+    const found = member.attributes.map((path) => valueAt(known, path));
     const { only, azapiType } = member;
     if (found.some((value) => value == null) || azapiType?.test(azureType) === false) return [];
     if (only && !(found[0] === UNKNOWN ? mayLeadTo(only.parentTypes) : only.id.test(textOf(found[0]) ?? '')))
       return [];
-    return [{ name, reason, strict, parent: keyOf(found, member.key) }];
+    return [{ name, reason, strict, width: 1, parent: keyOf(found, member.key) }];
   });
   const reason = 'the manifest puts them in one lane';
   const parentBy = (attributes: string[]) => keyOf(attributes.map((path) => valueAt(values, path)));
   return [
     ...builtIn,
-    ...own.map(({ name, attributes }) => ({ name, reason, strict: true, parent: parentBy(attributes) })),
+    ...own.map(({ name, attributes, width = 1 }) => ({
+      name,
+      reason,
+      strict: true,
+      width,
+      parent: parentBy(attributes),
+    })),
   ];
 }
 
@@ -54,7 +66,7 @@ function valueAt(value: unknown, path: string): unknown {
   return path.split('.').reduce(step, value);
 }
 
-/** A misspelt attribute counts as unknown, which errs on the side of one at a time. */
+/** Undefined if a value is unknown. So is that of a misspelt attribute, which then puts all members in one lane. */
 function keyOf(
   values: unknown[],
   key = (texts: string[]) => texts.join('/').toLowerCase(),

@@ -1,18 +1,19 @@
 // Parents that take one write at a time and that the azurerm provider does not fully lock itself.
 // docs/lanes.md says which were left out, and why.
+import { PARENT_ID } from './azapi.js';
 
 interface Member {
   type: string;
   /** Dotted attribute paths whose values, joined, name the parent. */
   attributes: string[];
   /**
-   * Member only if the first attribute's value (an Azure id) matches; while it is unknown, only if the
-   * block depends on a resource of one of `parentTypes` or on none that the configuration manages.
+   * It is a member only if the Azure id in its first attribute matches `id`. While that id is unknown, it is one
+   * if its block depends on a resource of one of `parentTypes`, or on no managed resource at all.
    */
   only?: { id: RegExp; parentTypes: string[] };
   /** What the `type` of an azapi resource has to be. */
   azapiType?: RegExp;
-  /** For members that spell the parent differently: an id here, group and name there. Default: joined, lower-cased. */
+  /** Makes one key of an id and of a group and name. By default the values are joined and put in lower case. */
   key?: (values: string[]) => string;
 }
 
@@ -20,7 +21,7 @@ export interface BuiltInLane {
   name: string;
   /** Why the parent takes one write at a time; printed in the plan view. */
   reason: string;
-  /** Where a collision leaves something broken, or costs nothing to prevent. */
+  /** Whether it takes turns before any collision: where one leaves something broken, or costs nothing to prevent. */
   strict: boolean;
   /** A type is listed twice if it writes to two parents. */
   members: Member[];
@@ -41,15 +42,15 @@ const networkByName = { attributes: ['resource_group_name', 'virtual_network_nam
 const networkById = (attribute: string) => ({ attributes: [attribute], key: groupAndName });
 
 function azapi(type: string, parent: Omit<Member, 'type'>): Member[] {
-  return members(['azapi_resource', 'azapi_update_resource'], {
+  return members(['azapi_resource', 'azapi_update_resource', 'azapi_resource_action'], {
     azapiType: new RegExp(`^Microsoft\\.${type}`, 'i'),
     ...parent,
   });
 }
 
-/** An `azapi_update_resource` may give its own id in place of its parent's. */
-const childrenOf = (type: string, key = groupAndName) =>
-  ['parent_id', 'resource_id'].flatMap((attribute) => azapi(`${type}/`, { attributes: [attribute], key }));
+/** The azapi resources that write to an object of this Azure type, or to one of its children. */
+const writersTo = (type: string, key = groupAndName) =>
+  azapi(`${type}[/@]`, { attributes: [PARENT_ID], key });
 
 const WORKSPACE = {
   id: /\/providers\/Microsoft\.Databricks\/workspaces\/[^/]+$/i,
@@ -64,7 +65,7 @@ export const BUILT_IN_LANES: readonly BuiltInLane[] = [
     reason: 'a Databricks workspace takes one update at a time',
     strict: true,
     azapi: [
-      ...childrenOf('Databricks/workspaces', topId),
+      ...writersTo('Databricks/workspaces', topId),
       ...azapi('Network/privateEndpoints@', { attributes: [LINK], only: WORKSPACE }),
     ],
     members: [
@@ -87,7 +88,7 @@ export const BUILT_IN_LANES: readonly BuiltInLane[] = [
     reason: 'a virtual network takes one write at a time',
     strict: true,
     azapi: [
-      ...childrenOf('Network/virtualNetworks'),
+      ...writersTo('Network/virtualNetworks'),
       ...azapi('Network/virtualNetworks/', networkById('body.properties.remoteVirtualNetwork.id')),
     ],
     members: [
@@ -108,7 +109,7 @@ export const BUILT_IN_LANES: readonly BuiltInLane[] = [
     name: 'network-security-group',
     reason: 'each rule is a write to its whole security group',
     strict: false,
-    azapi: childrenOf('Network/networkSecurityGroups'),
+    azapi: writersTo('Network/networkSecurityGroups'),
     members: [
       {
         type: 'azurerm_network_security_rule',
@@ -135,14 +136,14 @@ export const BUILT_IN_LANES: readonly BuiltInLane[] = [
     name: 'kubernetes-cluster',
     reason: 'an AKS cluster refuses overlapping operations',
     strict: false,
-    azapi: childrenOf('ContainerService/managedClusters', topId),
+    azapi: writersTo('ContainerService/managedClusters', topId),
     members: [{ type: 'azurerm_kubernetes_cluster_node_pool', attributes: ['kubernetes_cluster_id'] }],
   },
   {
     name: 'mysql-server',
     reason: 'a flexible server runs one management operation at a time',
     strict: false,
-    azapi: childrenOf('DBforMySQL/flexibleServers'),
+    azapi: writersTo('DBforMySQL/flexibleServers'),
     members: members(
       [
         'azurerm_mysql_flexible_database',
@@ -156,7 +157,7 @@ export const BUILT_IN_LANES: readonly BuiltInLane[] = [
     name: 'cosmosdb-account',
     reason: 'a Cosmos DB account is locked during a write',
     strict: false,
-    azapi: childrenOf('DocumentDB/databaseAccounts'),
+    azapi: writersTo('DocumentDB/databaseAccounts'),
     members: members(
       [
         'azurerm_cosmosdb_sql_database',
@@ -170,7 +171,7 @@ export const BUILT_IN_LANES: readonly BuiltInLane[] = [
     name: 'api-management',
     reason: 'an API Management service refuses concurrent writes',
     strict: false,
-    azapi: childrenOf('ApiManagement/service'),
+    azapi: writersTo('ApiManagement/service'),
     members: members(
       [
         'azurerm_api_management_api',

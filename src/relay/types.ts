@@ -25,6 +25,8 @@ export interface Job {
   slots: number;
   /** How many calls the providers may have in flight. */
   limit: number;
+  /** Creates that do not count against `limit`, and how many calls may be in flight with them. */
+  plainCreates?: { addresses: string[]; limit: number };
   /** Whether a delete that cannot wait for its turn may be left to another plan. */
   mayPlanAgain: boolean;
 }

@@ -40,6 +40,12 @@ interface RawState {
   values?: { root_module?: RawModule };
 }
 
+interface RawConfiguration {
+  variables?: Record<string, { sensitive?: boolean }>;
+  resources?: { address: string; provisioners?: unknown[] }[];
+  module_calls?: Record<string, { module?: RawConfiguration }>;
+}
+
 interface RawPlan {
   format_version?: string;
   variables?: Record<string, { value: unknown }>;
@@ -51,9 +57,7 @@ interface RawPlan {
     lifecycle_action_trigger?: { triggering_resource_address: string };
   }[];
   prior_state?: RawState;
-  configuration?: {
-    root_module?: { variables?: Record<string, { sensitive?: boolean }> };
-  };
+  configuration?: { root_module?: RawConfiguration };
 }
 
 /** Terraform's lists of actions. Any other is refused: azstage could neither order it nor check it. */
@@ -97,6 +101,7 @@ export function planFrom(parsed: unknown): Plan {
       address,
       trigger: by?.triggering_resource_address,
     })),
+    provisioned: provisionedIn(raw.configuration?.root_module),
     drifted: drift.map(({ address }) => addressOf(address)),
     state: state.map(({ address, depends_on = [], values }) => ({
       address: addressOf(address),
@@ -125,6 +130,15 @@ export function secretsOfState(parsed: unknown): unknown[] {
 
 function resourcesIn(module: RawModule = {}): NonNullable<RawModule['resources']> {
   return [...(module.resources ?? []), ...(module.child_modules ?? []).flatMap(resourcesIn)];
+}
+
+function provisionedIn({ resources = [], module_calls = {} }: RawConfiguration = {}): string[] {
+  return [
+    ...resources.filter(({ provisioners }) => provisioners?.length).map(({ address }) => address),
+    ...Object.entries(module_calls).flatMap(([name, { module }]) =>
+      provisionedIn(module).map((block) => `module.${name}.${block}`),
+    ),
+  ];
 }
 
 function secretsInState(state?: RawState): unknown[] {

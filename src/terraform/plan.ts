@@ -50,6 +50,8 @@ export interface Plan {
   /** Data sources that are read only at apply. */
   reads: Address[];
   invocations: Invocation[];
+  /** The blocks that have a provisioner. */
+  provisioned?: string[];
   /** Instances that the refresh found different from state. */
   drifted: Address[];
   state: StateResource[];

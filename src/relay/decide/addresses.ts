@@ -2,6 +2,7 @@
 import type { Message } from '../../terraform/stream.js';
 import { entriesOf, memberOf, textOf } from '../../terraform/values.js';
 import type { CallAction, Expected } from '../types.js';
+import { requiredOf, StepIndex } from './step-index.js';
 
 const LONGEST_LEAF = 400;
 
@@ -21,20 +22,30 @@ interface Step {
   /** Its action and type. */
   kind: string;
   id?: string;
+  /** Counts up in the order in which Terraform started them. */
+  number: number;
+  /** The values that its call must have. */
+  required: string[];
   /** A call was matched to it: as the only one that fits, or as one of several. */
   claimed?: 'surely' | 'perhaps';
 }
 
 /** The steps that Terraform has started and not ended. */
 export class Steps {
-  readonly #open = new Set<Step>();
+  /** By kind and address. */
+  readonly #open = new Map<string, Step[]>();
+  /** The open steps that no call has surely been matched to. */
+  readonly #unsure: StepIndex<Step>;
+  #started = 0;
   /** For each kind of step, how many have started without their call having come. */
   readonly #uncalled = new Map<string, number>();
   readonly #provisioning = new Set<string>();
   /** Terraform keeps one step for an address. Of two that overlap there, it tells only the first end. */
   readonly #working = new Set<string>();
 
-  constructor(private readonly expected: ReadonlyMap<string, Expected>) {}
+  constructor(private readonly expected: ReadonlyMap<string, Expected>) {
+    this.#unsure = new StepIndex(expected.values());
+  }
 
   /** At how many addresses Terraform is surely still at work. */
   get working(): number {
@@ -54,14 +65,20 @@ export class Steps {
       this.#provisioning.delete(address);
     if (typeof action !== 'string') return;
     const kind = `${action} ${hook?.resource?.resource_type}`;
+    const key = `${kind} ${address}`;
+    const steps = this.#open.get(key) ?? [];
     if (type === 'apply_start' || type === 'refresh_start') {
-      this.#open.add({ address, kind, id: hook?.id_value });
+      const required = requiredOf(action, this.expected.get(address));
+      const step = { address, kind, id: hook?.id_value, number: this.#started++, required };
+      this.#open.set(key, [...steps, step]);
+      this.#unsure.add(step);
       this.#working.add(address);
       this.#uncalled.set(kind, (this.#uncalled.get(kind) ?? 0) + 1);
     } else if (/^(apply|refresh)_(complete|errored)$/.test(type)) {
-      const steps = this.#where((it) => it.address === address && it.kind === kind);
       const step = steps.find(({ claimed }) => claimed) ?? steps[0];
-      if (step) this.#open.delete(step);
+      if (step) this.#unsure.delete(step);
+      if (step && steps.length > 1) steps.splice(steps.indexOf(step), 1);
+      else this.#open.delete(key);
       this.#working.delete(address);
     }
   }
@@ -76,31 +93,18 @@ export class Steps {
     const kind = `${action} ${type}`;
     const uncalled = this.#uncalled.get(kind) ?? 0;
     if (uncalled === 0) return [];
-    const all = this.#where((it) => it.kind === kind);
-    const unsure = all.filter(({ claimed }) => claimed !== 'surely');
-    // The plan's values are those of the current object, so only its id tells a deposed one.
-    const id = textOf(memberOf(before, 'id'));
-    const sameId = unsure.filter((it) => id !== undefined && it.id === id);
-    const pool = [sameId, unsure].find((some) => some.length > 0) ?? all;
-    const [had, has] = pool.length > 1 ? [new Set(leavesOf(before)), new Set(leavesOf(after))] : [];
-    const fitting = pool.filter(({ address }) => {
-      const { before: old = [], after: planned = [] } = this.expected.get(address) ?? {};
-      return (
-        (action === 'create' || old.every((it) => had?.has(it))) &&
-        (action === 'delete' || planned.every((it) => has?.has(it)))
-      );
-    });
-    const candidates = fitting.length > 0 ? fitting : pool;
+    const candidates = this.#candidates(action, kind, before, after);
     const best = candidates.find(({ claimed }) => !claimed) ?? candidates[0];
     if (!best) return [];
     best.claimed = candidates.length === 1 ? 'surely' : 'perhaps';
+    if (best.claimed === 'surely') this.#unsure.delete(best);
     this.#uncalled.set(kind, uncalled - 1);
     return [...new Set([best, ...candidates].map(({ address }) => address))];
   }
 
   /** The addresses that a refresh or a data source may be for. Data sources of one type cannot be told apart. */
   reading(action: 'refresh' | 'read', type: string, id?: string): string[] {
-    const all = this.#where((it) => it.kind === `${action} ${type}`);
+    const all = this.#ofKind(`${action} ${type}`);
     const fitting = all.filter((it) => it.id === id);
     const candidates = fitting.length > 0 ? fitting : all;
     const best = candidates.find(({ claimed }) => !claimed) ?? candidates[0];
@@ -108,7 +112,23 @@ export class Steps {
     return best ? [...new Set([best, ...candidates].map(({ address }) => address))] : [];
   }
 
-  #where(test: (step: Step) => boolean): Step[] {
-    return [...this.#open].filter(test);
+  /** The steps with the call's id, else those with its values, else all of its kind. The oldest goes first. */
+  #candidates(action: CallAction, kind: string, before: unknown, after: unknown): Step[] {
+    // The plan's values are those of the current object, so only its id tells a deposed one.
+    const id = textOf(memberOf(before, 'id'));
+    const sameId = id === undefined ? [] : this.#unsure.withId(kind, id);
+    const unsure = this.#unsure.all(kind);
+    if (sameId.length === 1) return sameId;
+    if (unsure.size === 1) return [...unsure];
+    const values = new Set(requiredOf(action, { before: leavesOf(before), after: leavesOf(after) }));
+    const fits = ({ required }: Step) => required.every((it) => values.has(it));
+    const fitting = this.#unsure.fitting(kind, values).sort((a, b) => a.number - b.number);
+    if (sameId.length === 0 && fitting.length > 0) return fitting;
+    const pool = sameId.length > 0 ? sameId : unsure.size > 0 ? [...unsure] : this.#ofKind(kind);
+    return pool.some(fits) ? pool.filter(fits) : pool;
+  }
+
+  #ofKind(kind: string): Step[] {
+    return [...this.#open.values()].flat().filter((it) => it.kind === kind);
   }
 }

@@ -17,6 +17,8 @@ export interface Blocker {
 }
 
 export class Order {
+  /** Counts the times that a rule was met or has failed. In between, a delete that has a blocker keeps having one. */
+  changes = 0;
   readonly #rules: Rule[];
   /** How many deletes each witness has seen to succeed at an address. */
   readonly #deleted = { terraform: new Map<string, number>(), provider: new Map<string, number>() };
@@ -43,6 +45,7 @@ export class Order {
       if (objects === undefined) continue;
       if (!ok) rule.failed ??= address;
       if (deleted >= objects) rule.left.delete(address);
+      if (rule.left.size === 0 || (!ok && rule.failed === address)) this.changes++;
     }
   }
 

@@ -1,4 +1,7 @@
-/** How many calls one provider configuration may have in flight. Throttling halves it, and successes raise it again. */
+/**
+ * How many calls one provider configuration may have in flight. There is no limit until a call is throttled.
+ * Then it is half the usual ten, halves again with more throttling, and grows by one for every two successes.
+ */
 export class Throttle {
   inFlight = 0;
   /** Counts the times that the limit was lowered. A call remembers it when it is sent. */
@@ -11,7 +14,7 @@ export class Throttle {
     return this.inFlight + 1 > this.#limit;
   }
 
-  /** The calls of one burst are all refused, and count once. */
+  /** Calls that were sent together are throttled together, so only the first of a round lowers the limit. */
   lower(sentInRound: number): void {
     if (sentInRound < this.round) return;
     this.round++;
@@ -19,6 +22,6 @@ export class Throttle {
   }
 
   raise(): void {
-    this.#limit = this.#limit + 0.5 >= this.usual ? Infinity : this.#limit + 0.5;
+    this.#limit += 0.5;
   }
 }

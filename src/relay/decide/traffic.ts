@@ -1,8 +1,11 @@
 // Which call may go to its provider now. It does no I/O and reads no clock.
+// A call is "held" from when it reaches the relay until it is sent, or answered with an error instead.
 import type { ErrorClass } from '../../manifest/types.js';
 import type { CallAction, Job, Notice, Wait } from '../types.js';
 import type { LaneRules, Write } from '../../lanes/rules.js';
+import { InFlight } from './in-flight.js';
 import type { Order } from './order.js';
+import { Queues } from './queues.js';
 import type { Throttle } from './throttle.js';
 
 export interface Call extends Write {
@@ -14,59 +17,96 @@ export interface Call extends Write {
 /** `unsent` says why a write is answered with an error instead. */
 export type Turn = 'go' | { unsent: string };
 
+interface Held {
+  call: Call;
+  /** Counts up in the order of arrival. */
+  number: number;
+  take(turn: Turn): void;
+  /** The kind of wait that the user was last told of. */
+  told?: Wait['kind'];
+}
+
+/** What keeps a call from being sent. */
+interface Obstacle {
+  queue: string | Throttle;
+  /** Whether it concerns only the writes to one parent, and not a whole provider or apply. */
+  ofParent?: boolean;
+  /** Absent for the ordinary limits, which Terraform would keep without a word too. */
+  wait?: Wait;
+}
+
 const INTERRUPTED = { unsent: 'The run was interrupted while it waited for its turn.' };
 const NO_ROOM = { unsent: 'It waits for a delete that Terraform has not started. The next pass has it.' };
+const THROTTLED: Wait = { kind: 'throttling', waitsFor: 'other calls to end, as its provider was throttled' };
 
 export class Traffic {
-  readonly #waiting = new Map<Call, { take(turn: Turn): void; told?: Wait['kind'] }>();
-  readonly #flying = new Map<Call, { round: number; beside: Set<Call> }>();
-  #stopped = false;
   /** Running provisioners, which Terraform's limit counts too. */
   provisioning = 0;
+  readonly #inFlight = new InFlight<Call>();
+  /** The round of its throttle in which each call in flight was sent. */
+  readonly #rounds = new Map<Call, number>();
+  readonly #queues = new Queues<Held, Obstacle['queue']>();
+  /** Deletes that are held until other deletes have ended. */
+  readonly #heldForOrder = new Set<Held>();
+  readonly #plainCreates: ReadonlySet<string>;
+  #plainInFlight = 0;
+  #orderSeen = 0;
+  #arrived = 0;
+  #held = 0;
+  #stopped = false;
 
   constructor(
-    private readonly job: Pick<Job, 'limit' | 'slots' | 'mayPlanAgain'>,
+    private readonly job: Pick<Job, 'limit' | 'slots' | 'mayPlanAgain' | 'plainCreates'>,
     private readonly lanes: LaneRules,
     private readonly order: Order,
     private readonly tell: (notice: Notice) => void,
-  ) {}
+  ) {
+    this.#plainCreates = new Set(job.plainCreates?.addresses);
+  }
 
-  get waiting(): number {
-    return this.#waiting.size;
+  get held(): number {
+    return this.#held;
   }
 
   enter(call: Call, take: (turn: Turn) => void): void {
-    this.#waiting.set(call, { take });
-    this.#consider(call);
-    // With every slot of Terraform's held for order, the deletes that they wait for could never start.
-    if (this.#waiting.size >= this.job.slots && this.#allWaitForOrder()) this.#giveWay(call);
+    const held = { call, take, number: this.#arrived++ };
+    this.#held++;
+    this.#admit(held);
+    // If deletes that are held for order take all of Terraform's slots, the deletes that they wait for can never start.
+    if (this.#held >= this.job.slots && this.#allHeldForOrder()) this.#giveWay(held);
   }
 
   leave(call: Call, failure?: { class?: ErrorClass; text: string }): void {
-    const { round = 0, beside = [] } = this.#flying.get(call) ?? {};
-    this.#flying.delete(call);
+    const beside = this.#inFlight.remove(call);
+    this.#plainInFlight -= Number(this.#isPlainCreate(call));
     call.throttle.inFlight--;
     if (!failure) call.throttle.raise();
-    if (failure?.class === 'throttling') call.throttle.lower(round);
+    if (failure?.class === 'throttling') call.throttle.lower(this.#rounds.get(call) ?? 0);
+    this.#rounds.delete(call);
     const collided = failure?.class === 'contention' && call.action !== 'read';
     const entry = collided ? this.lanes.collide(call, [...beside], failure.text) : undefined;
     if (entry !== undefined) this.tell({ type: 'learned', entry });
     this.advance();
   }
 
-  /** Lets go, oldest first, whatever no longer has to wait. */
+  /** Sends whatever no longer has to wait. */
   advance(): void {
-    for (const call of this.#waiting.keys()) {
-      if (this.#isFull() && !this.#stopped) return;
-      this.#consider(call);
-    }
+    for (const queue of this.#queues.keys()) this.#advanceQueue(queue);
+    if (this.#orderSeen === this.order.changes && !this.#stopped) return;
+    this.#orderSeen = this.order.changes;
+    const deletes = [...this.#heldForOrder];
+    this.#heldForOrder.clear();
+    for (const held of deletes) this.#admit(held);
   }
 
-  /** For when Terraform has gone quiet while `working` at so many addresses: what the held deletes wait for is not going to start. */
+  /**
+   * For when Terraform has gone quiet with steps open at `working` addresses. If each of those is a delete that is
+   * held for order, the deletes that they wait for are not going to start.
+   */
   breakStall(working: number): void {
-    if (this.#waiting.size < working || !this.#allWaitForOrder()) return;
-    const calls = [...this.#waiting.keys()];
-    for (const call of this.job.mayPlanAgain ? calls : calls.slice(0, 1)) this.#giveWay(call);
+    if (this.#held < working || !this.#allHeldForOrder()) return;
+    const deletes = [...this.#heldForOrder];
+    for (const held of this.job.mayPlanAgain ? deletes : deletes.slice(0, 1)) this.#giveWay(held);
   }
 
   /** No write starts from now on. */
@@ -75,67 +115,94 @@ export class Traffic {
     this.advance();
   }
 
-  #consider(call: Call): void {
-    if (this.#stopped) return this.#end(call, call.action === 'read' ? 'go' : INTERRUPTED);
-    const blocker = this.#blocker(call);
-    if (blocker?.failed)
-      return this.#end(call, { unsent: `${blocker.address} has to be deleted first, and was not.` });
-    if (blocker)
-      return this.#hold(
-        call,
-        'order',
-        () => `${blocker.address} (stage ${blocker.stage} is destroyed first)`,
-      );
-    const rival = [...this.#flying.keys()].find((other) => this.lanes.between(call, other));
-    if (rival) return this.#hold(call, 'lane', () => this.#ahead(call, rival));
-    if (call.throttle.isFull())
-      return this.#hold(call, 'throttling', () => 'other calls to end, as its provider was throttled');
-    if (!this.#isFull()) this.#end(call, 'go');
+  #admit(held: Held): void {
+    const { action, addresses } = held.call;
+    const blocker = action === 'delete' && !this.#stopped ? this.order.blocker(addresses) : undefined;
+    if (!blocker) return this.#sendOrQueue(held, this.#obstacle(held.call));
+    const { address, stage, failed } = blocker;
+    if (failed) return this.#answer(held, { unsent: `${address} has to be deleted first, and was not.` });
+    this.#heldForOrder.add(held);
+    this.#tellOf(held, { kind: 'order', waitsFor: `${address} (stage ${stage} is destroyed first)` });
   }
 
-  /** The write just ahead of it in its lane, which is what it waits for until its turn comes. */
-  #ahead(call: Call, rival: Call): string {
-    const queue = [...this.#waiting.keys()];
-    const isAhead = (other: Call) =>
-      this.#waiting.get(other)?.told === 'lane' && this.lanes.between(call, other);
-    const ahead = queue.slice(0, queue.indexOf(call)).findLast(isAhead) ?? rival;
-    return `${ahead.addresses[0] ?? ahead.type} (lane ${this.lanes.between(call, ahead)})`;
+  #advanceQueue(queue: Obstacle['queue']): void {
+    for (let held; (held = this.#queues.first(queue));) {
+      const obstacle = this.#obstacle(held.call);
+      // A call leaves its queue only for a narrower one: of the whole apply, then of a provider, then of a parent.
+      // Otherwise a whole lane would move to and fro each time that one of the ten places came free.
+      const isNarrower = obstacle?.ofParent || (obstacle?.wait && queue === this.#generalQueue(held.call));
+      if (obstacle && (obstacle.queue === queue || !isNarrower)) return;
+      this.#queues.removeFirst(queue);
+      this.#sendOrQueue(held, obstacle);
+    }
   }
 
-  #hold(call: Call, kind: Wait['kind'], waitsFor: () => string): void {
-    const [waiting, [address]] = [this.#waiting.get(call), call.addresses];
-    if (!waiting || waiting.told === kind || address === undefined || call.action === 'read') return;
-    this.tell({ type: 'held', address, kind, waitsFor: waitsFor() });
-    waiting.told = kind;
+  #sendOrQueue(held: Held, obstacle?: Obstacle): void {
+    if (!obstacle)
+      return this.#answer(held, this.#stopped && held.call.action !== 'read' ? INTERRUPTED : 'go');
+    this.#queues.push(obstacle.queue, held);
+    if (obstacle.wait) this.#tellOf(held, obstacle.wait);
   }
 
-  #end(call: Call, turn: Turn): void {
-    const waiting = this.#waiting.get(call);
-    this.#waiting.delete(call);
+  #obstacle(call: Call): Obstacle | undefined {
+    if (this.#stopped) return undefined;
+    for (const limit of this.lanes.limitsOf(call, this.job.limit)) {
+      const rivals = this.#inFlight.under(limit);
+      if (rivals.length < limit.width) continue;
+      const queue = `${limit.width} of ${limit.groups.join()}`;
+      // The user is told of the write just ahead in the lane, which stays true until this one's turn comes.
+      const ahead = this.#queues.last(queue)?.call ?? rivals[0];
+      const waitsFor = `${ahead?.addresses[0] ?? ahead?.type} (lane ${limit.lane})`;
+      return { queue, ofParent: true, wait: limit.lane ? { kind: 'lane', waitsFor } : undefined };
+    }
+    if (call.throttle.isFull()) return { queue: call.throttle, wait: THROTTLED };
+    return this.#isFullFor(call) ? { queue: this.#generalQueue(call) } : undefined;
+  }
+
+  #generalQueue(call: Call): string {
+    return this.#isPlainCreate(call) ? 'plain creates' : 'other calls';
+  }
+
+  /** Where Terraform's `-parallelism` was not raised, Terraform keeps the limit itself. */
+  #isFullFor(call: Call): boolean {
+    const { slots, limit, plainCreates } = this.job;
+    const busy = this.#inFlight.size + this.provisioning;
+    if (slots <= limit) return false;
+    if (busy >= (plainCreates?.limit ?? limit)) return true;
+    return !this.#isPlainCreate(call) && busy - this.#plainInFlight >= limit;
+  }
+
+  /** A call may be for any of its addresses, so each of them has to be a plain create. */
+  #isPlainCreate({ action, addresses }: Call): boolean {
+    return action === 'create' && addresses.length > 0 && addresses.every((it) => this.#plainCreates.has(it));
+  }
+
+  #tellOf(held: Held, wait: Wait): void {
+    const [address] = held.call.addresses;
+    if (held.told === wait.kind || address === undefined || held.call.action === 'read') return;
+    held.told = wait.kind;
+    this.tell({ type: 'held', address, ...wait });
+  }
+
+  #answer(held: Held, turn: Turn): void {
+    const { call } = held;
+    this.#held--;
     if (turn === 'go') {
-      if (waiting?.told) this.tell({ type: 'released', address: call.addresses[0] ?? '' });
-      for (const { beside } of this.#flying.values()) beside.add(call);
-      this.#flying.set(call, { round: call.throttle.round, beside: new Set(this.#flying.keys()) });
+      if (held.told) this.tell({ type: 'released', address: call.addresses[0] ?? '' });
+      this.#inFlight.add(call);
+      this.#plainInFlight += Number(this.#isPlainCreate(call));
+      this.#rounds.set(call, call.throttle.round);
       call.throttle.inFlight++;
     }
-    waiting?.take(turn);
+    held.take(turn);
   }
 
-  /** Another pass can still keep the order. Without one, the order gives way. */
-  #giveWay(call: Call): void {
-    this.#end(call, this.job.mayPlanAgain ? NO_ROOM : 'go');
+  /** If another pass will follow, declines this delete so that it runs there. Otherwise sends it now, out of stage order. */
+  #giveWay(held: Held): void {
+    if (this.#heldForOrder.delete(held)) this.#answer(held, this.job.mayPlanAgain ? NO_ROOM : 'go');
   }
 
-  #blocker(call: Call) {
-    return call.action === 'delete' ? this.order.blocker(call.addresses) : undefined;
-  }
-
-  #allWaitForOrder(): boolean {
-    return this.#flying.size === 0 && [...this.#waiting.keys()].every((call) => this.#blocker(call));
-  }
-
-  /** The limit matters only where Terraform's own was raised. */
-  #isFull(): boolean {
-    return this.job.slots > this.job.limit && this.#flying.size + this.provisioning >= this.job.limit;
+  #allHeldForOrder(): boolean {
+    return this.#inFlight.size === 0 && this.#heldForOrder.size === this.#held;
   }
 }

@@ -1,4 +1,4 @@
-// Gives the decisions about traffic what they need from outside: Terraform's output, and time.
+// Lets each call wait for its turn. `Traffic` decides, and this tells it what Terraform has printed and when it has stalled.
 import { Steps } from '../decide/addresses.js';
 import { LaneRules } from '../../lanes/rules.js';
 import { Order } from '../decide/order.js';
@@ -18,7 +18,7 @@ export class Turns {
   readonly steps: Steps;
   readonly traffic: Traffic;
   readonly output: Output;
-  /** Calls that providers are answering. One that is slow to sign in is no stall, though Terraform prints nothing. */
+  /** Calls other than reads and writes that are in flight. While a provider signs in, Terraform is quiet but not stalled. */
   busy = 0;
   readonly #order: Order;
   #poll?: NodeJS.Timeout;
@@ -39,6 +39,7 @@ export class Turns {
     });
   }
 
+  /** Reads what Terraform has printed since the last time. */
   catchUp(): void {
     if (!this.output.read()) return;
     this.#activeAt = performance.now();
@@ -48,7 +49,7 @@ export class Turns {
 
   wait(call: Call): Promise<Turn> {
     const turn = new Promise<Turn>((resolve) => this.traffic.enter(call, resolve));
-    if (this.traffic.waiting > 0) this.#poll ??= setInterval(() => this.#tick(), POLL_MS);
+    if (this.traffic.held > 0) this.#poll ??= setInterval(() => this.#tick(), POLL_MS);
     return turn;
   }
 
@@ -70,7 +71,7 @@ export class Turns {
     this.catchUp();
     if (this.busy > 0) this.#activeAt = performance.now();
     if (performance.now() - this.#activeAt > STALL_MS) this.traffic.breakStall(this.steps.working);
-    if (this.traffic.waiting > 0) return;
+    if (this.traffic.held > 0) return;
     clearInterval(this.#poll);
     this.#poll = undefined;
   }

@@ -18,6 +18,7 @@ import type { Tools } from '../project/tools.js';
 import { allowsOnePassOnly } from '../request.js';
 import { hasClass } from '../retry/attempts.js';
 import { classifyErrors, type FailedStep } from '../retry/classify-errors.js';
+import { limitAfterThrottling } from '../retry/throttling.js';
 import { stagesOf, workOf } from '../state/pending.js';
 import { at, type ReadyPlan, type RunState } from '../state/run-state.js';
 import { viewOf } from '../summary/counts.js';
@@ -32,8 +33,9 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
   const { recorder, relay, signal, clock } = tools;
   const { changes, invocations } = ready.plan;
   const wasLeftOut = changes.some(({ address }) => at(state, address.text).timesLeftOut > 0);
-  const how = { limit: ready.parallelism, mayPlanAgain: !allowsOnePassOnly(state.request) && !wasLeftOut };
-  const relayed = jobFor({ ...workOf(state), relayed: relay.covers }, changes, how);
+  const limit = ready.parallelism ?? limitAfterThrottling(state, changes);
+  const how = { limit, mayPlanAgain: !allowsOnePassOnly(state.request) && !wasLeftOut };
+  const relayed = jobFor({ ...workOf(state), relayed: relay.covers }, ready.plan, how);
   const number = state.passes + 1;
   recorder.release();
   if (changes.length > 0) {
@@ -71,8 +73,8 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
     // A create that failed can be in state too, as a tainted object.
     const touched = log.steps.map(({ change }) => change);
     const hasRead = state.hasRead || ready.plan.reads.length > 0;
-    const limit = interrupted ? AbortSignal.timeout(READ_AFTER_INTERRUPT_MS) : undefined;
-    await learnNewSecrets(tools, state.request, touched, hasRead, limit);
+    const timeout = interrupted ? AbortSignal.timeout(READ_AFTER_INTERRUPT_MS) : undefined;
+    await learnNewSecrets(tools, state.request, touched, hasRead, timeout);
   }
   recorder.release();
   if (interrupted && !clean) warnOfOrphans(tools, log);

@@ -16,6 +16,7 @@ import { listenerFor } from '../relay/listener.js';
 import { RelatedWrites } from '../relay/related-writes.js';
 import { answerFailedCall } from '../relay/retries-in-place.js';
 import { flagValue, type Request } from '../request.js';
+import { limitAfterThrottling } from '../retry/throttling.js';
 import { stageOf } from '../state/pending.js';
 import type { ReadyPlan, RunState } from '../state/run-state.js';
 import { plannedChangeTeller, stepTeller, tellVersion } from '../summary/tell.js';
@@ -64,7 +65,8 @@ export async function plan(
 ): Promise<PlanOutcome> {
   const { project, recorder, signal, stateWatch } = tools;
   const { binding, workdir, terraform, tool } = project;
-  const { request, parallelism } = state;
+  const { request } = state;
+  const parallelism = request.parallelism ?? limitAfterThrottling(state);
   const { label, mode = request.mode, targets = request.targets, replaces = [], imports = [] } = call;
   const options = {
     mode,

@@ -54,7 +54,7 @@ export function recordRetriesInPlace(state: RunState, attempts: readonly Attempt
 
 /** Records failed attempts. Each address then waits for its next attempt, or has failed. */
 export function retryOrFail(state: RunState, attempts: Attempt[], { now, chance }: Moment): RunState {
-  const next = updateEach(state, attempts, (resource, attempt) => {
+  return updateEach(state, attempts, (resource, attempt) => {
     const decision = delayAfter(state, resource.attempts, attempt, chance);
     if ('giveUp' in decision || resource.status.kind === 'failed') {
       const gaveUp = 'giveUp' in decision ? decision.giveUp : undefined;
@@ -69,8 +69,6 @@ export function retryOrFail(state: RunState, attempts: Attempt[], { now, chance 
     } as const;
     return { ...withAttempt(resource, delayed), status };
   });
-  const throttled = attempts.some((attempt) => hasClass(attempt, 'throttling'));
-  return throttled ? { ...next, parallelism: Math.ceil((state.parallelism ?? 10) / 2) } : next;
 }
 
 /** Fails addresses for a reason of azstage's own. Each gets a failure, even if no error is known for it. */
