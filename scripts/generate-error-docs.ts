@@ -45,7 +45,9 @@ function entry(rule: Rule): string {
     rule.retries &&
       `at most ${rule.retries} ${rule.retries === 1 ? 'retry' : 'retries, none once the same error is back'}`,
     rule.rechecks && `not transient, but checked ${rule.rechecks} more times`,
-    rule.general && 'unless the run explains it',
+    rule.explainsFor && `at most ${rule.explainsFor} retries`,
+    rule.explainedBy?.length === 0 && 'whatever the run did',
+    rule.explainedBy?.length && `unless it names this run's ${rule.explainedBy.join(' or ')}`,
     rule.final && 'the manifest cannot overrule it',
   ];
   return [
@@ -70,16 +72,18 @@ The reference to the [guide to errors](errors.md).
 
 ${classTable()}
 
-These are defaults per target; \`retry\` in the manifest overrides them. The delay doubles with each attempt, and
+These are defaults for each resource and class; \`retry\` in the manifest overrides them. The delay doubles with each attempt of the class, and
 jitter takes off up to a quarter. A wait that the message names is never shortened. A default budget always
 allows a second attempt, however long the first took. After that it allows one only if an attempt as slow as the
-last would fit. A budget counts the target's own attempts and waits.
+last would fit. A default budget counts the resource's own attempts of that class and the waits after them. The
+manifest's \`budget\` counts those of all classes.
 
 The providers repeat a 408, a 429 and most 5xx responses themselves until the resource times out. Such an error
 gets ${ATTEMPTS_AFTER_PROVIDER_RETRIES} attempts by default.
 
 A write explains an error for ${duration(SPREADS_WITHIN_MS)} after it ends. A "not found" or "in use" that only a dependency ties to
-the write gets ${ATTEMPTS_ON_WEAK_TIE} attempts by default.
+the write gets ${ATTEMPTS_ON_WEAK_TIE} attempts by default. Of the many writes that can share a name, a parent or a block, only the latest
+are looked at, so the cost of judging an error does not grow with the run.
 
 When contention names the same operation in ${STUCK_AFTER} attempts (on a web app, in ${TABLES.flatMap(({ rules }) => rules).find((rule) => rule.stuckAfter)?.stuckAfter}), the error becomes permanent,
 with the rule id \`stuck-operation\`. A healthy operation that outlasts those waits, as on a VPN gateway, gets the
@@ -122,7 +126,8 @@ answer, not in the provider's account of what it was doing. Of a provisioner's e
 5. The fallbacks, in order: the shape of an unlisted code, the status, then vague wording. A 5xx or a "try
    again later" is not retried if the message says that a value is invalid or a permission is missing.
 
-If no rule matches, or only one marked "unless the run explains it", the last table below is tried.
+If that does not get the error retried, the last table below is tried, unless the error is Terraform's own or its
+rule is marked "whatever the run did".
 
 ## Scoring
 

@@ -1,12 +1,15 @@
-import type { RetryPolicy } from '../manifest/types.js';
+import type { ErrorClass, RetryPolicy } from '../manifest/types.js';
 import { ATTEMPTS_AFTER_PROVIDER_RETRIES, CLASSES } from './classes.js';
 import type { Verdict } from './types.js';
 
-interface Spent {
-  /** Made so far, the one that just failed included. */
+/** What a resource has used up on errors of one class. */
+export interface Spent {
+  /** Those that failed with this class, the one that just failed included. */
   attempts: number;
-  /** The target's own attempts and the waits between them, not the time that it spent behind others. */
+  /** Those attempts and the waits after them. Time spent behind other resources does not count. */
   elapsedMs: number;
+  /** The same over all classes, which is what the manifest's `budget` limits. */
+  totalMs?: number;
   /** How long the attempt that just failed took. */
   lastAttemptMs?: number;
 }
@@ -35,7 +38,8 @@ function nextFor(verdict: Verdict, spent: Spent, policy: RetryPolicy, chance: nu
   const backoff = Math.min(first * 2 ** Math.min(spent.attempts - 1, 40), longest);
 
   // One slow create can outlast a default budget by itself, and still deserves a second attempt.
-  const elapsedMs = policy.budgetMs === undefined && spent.attempts === 1 ? 0 : spent.elapsedMs;
+  const ownMs = spent.attempts === 1 ? 0 : spent.elapsedMs;
+  const elapsedMs = policy.budgetMs === undefined ? ownMs : (spent.totalMs ?? spent.elapsedMs);
   const budgetMs = policy.budgetMs ?? defaults.budgetMs;
   const delayMs = Math.max(Math.round(backoff * (1 - JITTER * chance)), verdict.waitMs ?? 0);
   if (elapsedMs + delayMs <= budgetMs) {
@@ -55,7 +59,7 @@ function nextFor(verdict: Verdict, spent: Spent, policy: RetryPolicy, chance: nu
 /** Whether and when to try a target again. All the errors of its latest attempt must allow it. */
 export function nextDelay(
   verdicts: readonly Verdict[],
-  spent: Spent,
+  spentOn: (errorClass: ErrorClass) => Spent,
   policy: RetryPolicy,
   random: () => number,
 ): Next {
@@ -64,7 +68,7 @@ export function nextDelay(
   let delayMs = 0;
   // What is not transient goes first: it is the better reason to give.
   for (const verdict of verdicts.toSorted((a, b) => Number(a.retry) - Number(b.retry))) {
-    const next = nextFor(verdict, spent, policy, chance);
+    const next = nextFor(verdict, spentOn(verdict.class), policy, chance);
     if ('giveUp' in next) return next;
     delayMs = Math.max(delayMs, next.delayMs);
   }

@@ -46,5 +46,5 @@ export const STUCK_AFTER = 6;
 /** In place of the class's own, when each attempt already holds the provider's whole series of retries. */
 export const ATTEMPTS_AFTER_PROVIDER_RETRIES = 3;
 
-/** In place of the class's own, when only a dependency links the error to a write. They span over two minutes. */
+/** In place of the class's own, when the run may explain an error but nothing shows that it does. They span over two minutes. */
 export const ATTEMPTS_ON_WEAK_TIE = 5;

@@ -1,11 +1,12 @@
 // From the rule that matches an error's text to a decision, given the run and the earlier attempts.
 import { CLASSES, STUCK_AFTER, ATTEMPTS_ON_WEAK_TIE } from './classes.js';
-import { findTie, type Tie } from './context/prerequisite.js';
+import { evidenceOf, type Tie } from './context/prerequisite.js';
 import { holds } from './match.js';
 import { blockerIn } from './parse/ids.js';
 import type { ParsedError } from './parse/index.js';
 import { withLockInfo } from './parse/lock.js';
-import { CONTEXTUAL } from './rules/index.js';
+import { BESIDE_SIBLING, BY_COMPLAINT, BY_NAME, TIMED_OUT } from './rules/contextual.js';
+import { FALLBACKS, TERRAFORM } from './rules/index.js';
 import type { Rule } from './rules/rule.js';
 import type { Context, Decision } from './types.js';
 
@@ -24,18 +25,18 @@ export function decide(
   cause: string,
   context: Context,
 ): Decision {
-  const explained = rule === undefined || rule.general ? byContext(error, cause, context) : undefined;
-  if (explained !== undefined || rule === undefined) return explained ?? UNKNOWN;
-
-  const decision = decisionOf(rule, error);
-  if (hasHadItsRetries(rule, cause, context)) {
+  const decision = rule === undefined ? UNKNOWN : decisionOf(rule, error);
+  if (rule !== undefined && hasHadItsRetries(rule, cause, context)) {
     return { ...decision, class: 'permanent', retry: false, advice: `The error came back. ${rule.advice}` };
   }
-  if (rule.onlyAfter === undefined) {
+  if (rule !== undefined && CLASSES[rule.class].retry !== undefined && rule.onlyAfter === undefined) {
     return rule.class === 'contention' ? unlessStuck(decision, rule, error, context) : decision;
   }
-  const tie = findTie(rule.onlyAfter, error, context);
-  if (tie !== undefined) return withTie(decision, tie);
+  // Terraform's own errors come from no service, so nothing has to catch up.
+  if (rule !== undefined && TERRAFORM.rules.includes(rule)) return decision;
+
+  const explained = byRun(rule, error, cause, context);
+  if (explained !== undefined || rule?.onlyAfter === undefined) return explained ?? decision;
   const advice = `${rule.advice} Waiting helps only just after the run ${rule.onlyAfter.what}.`;
   return { ...decision, class: 'permanent', retry: false, advice };
 }
@@ -50,13 +51,34 @@ function decisionOf({ id, class: kind, advice, rechecks }: Rule, error: ParsedEr
   };
 }
 
-function byContext(error: ParsedError, cause: string, context: Context): Decision | undefined {
-  for (const rule of CONTEXTUAL.rules) {
-    const { action = context.action } = rule;
-    if (action !== context.action || !holds(rule, error) || hasHadItsRetries(rule, cause, context)) continue;
-    if (rule.onlyAfter === undefined) return decisionOf(rule, error);
-    const tie = findTie(rule.onlyAfter, error, context);
-    if (tie !== undefined) return withTie(decisionOf(rule, error), tie);
+/** The rules that may overrule the one which matches the error's text, in the order in which they are tried. */
+function rulesAfter(rule: Rule | undefined): Rule[] {
+  if (rule?.onlyAfter !== undefined) return [rule, ...BY_NAME];
+  if (rule?.explainedBy !== undefined || rule?.class === 'exists') return [TIMED_OUT, ...BY_NAME];
+  return [TIMED_OUT, ...BY_COMPLAINT, ...BY_NAME, BESIDE_SIBLING];
+}
+
+function byRun(
+  own: Rule | undefined,
+  error: ParsedError,
+  cause: string,
+  context: Context,
+): Decision | undefined {
+  const actions = own?.explainedBy ?? (own?.class === 'exists' ? ['delete'] : undefined);
+  const found = actions?.length === 0 ? undefined : evidenceOf(error, context);
+  const evidence = found && {
+    ...found,
+    writes: found.writes.filter(({ action }) => actions?.includes(action) ?? true),
+  };
+  for (const rule of rulesAfter(own)) {
+    const { action = context.action, onlyAfter } = rule;
+    const applies = rule === own || (action === context.action && holds(rule, error));
+    if (!applies || hasHadItsRetries(rule, cause, context)) continue;
+    if (onlyAfter === undefined) return decisionOf(rule, error);
+    const tie = evidence && onlyAfter.find(evidence);
+    // If the error lasts, a service's rule knows better what to do than a general one.
+    const { advice } = own === undefined || FALLBACKS.rules.includes(own) ? rule : own;
+    if (tie !== undefined) return withTie({ ...decisionOf(rule, error), advice }, tie);
   }
   return undefined;
 }
@@ -73,9 +95,13 @@ function withTie(decision: Decision, { writes, weak }: Tie): Decision {
   };
 }
 
-function hasHadItsRetries({ id, retries }: Rule, cause: string, { earlier = [] }: Context): boolean {
-  if (retries === undefined) return false;
+function hasHadItsRetries(
+  { id, retries, explainsFor = Infinity }: Rule,
+  cause: string,
+  { earlier = [] }: Context,
+): boolean {
   const before = earlier.filter((verdict) => verdict.rule === id);
+  if (retries === undefined) return before.length >= explainsFor;
   return before.length >= retries || before.some((verdict) => verdict.cause === cause);
 }
 

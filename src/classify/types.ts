@@ -25,13 +25,33 @@ export interface Resource {
   old: Pick<Resource, 'values' | 'refs'>;
 }
 
-/** A recent write of this run that has succeeded or is still in flight. */
-export interface Write extends Resource {
+/** A resource, and what this run did to it. */
+export interface Written extends Resource {
   action: 'create' | 'update' | 'delete';
+}
+
+/** A recent write of this run that has succeeded or is still in flight, as seen from the resource that failed. */
+export interface Write extends Written {
   /** What it is to the failed resource in the graph. Siblings both use a resource that this run wrote. */
   relation?: 'dependency' | 'dependent' | 'sibling';
   /** It had not ended when the failed attempt began. */
   overlapped: boolean;
+}
+
+/** What an error names, in lower case. */
+export interface Mentions {
+  /** The service's message, or the whole error if none can be told apart. */
+  message: string;
+  /** The Azure ids in the message. */
+  ids: string[];
+  /** The quoted names and the GUIDs in the message. */
+  names: Set<string>;
+  /** Each word of the message, with the words that stand right before it: `db` with `subnet`. */
+  words: Map<string, Set<string>>;
+  /** The quoted names and the first labels of hosts anywhere in the error, the provider's own words included. */
+  around: Set<string>;
+  /** The identity that was refused. */
+  callers: string[];
 }
 
 /** The run, as seen from the resource that failed. */
@@ -44,8 +64,8 @@ export interface RunView {
 export interface Context {
   /** The manifest's `errors` entries that apply to this address; tried first. */
   userRules?: readonly UserRule[];
-  /** Called only for an error whose class depends on what the run has done. */
-  run?: () => RunView;
+  /** Gives the writes that may explain an error which names these things. It is not called for a transient error. */
+  run?: (said: Mentions) => RunView;
   /** Verdicts on this target's earlier attempts, oldest first. */
   earlier?: readonly Verdict[];
   /** The step that failed; `create` if left out. An update reads before it writes, in the words of a read back. */

@@ -42,7 +42,12 @@ async function retryFor(log: string, spent: { attempts: number; elapsedMs: numbe
   ]);
   const verdicts = errorsIn(log).map((error) => classify(error));
   if (verdicts.some((verdict) => verdict.class !== 'network')) return undefined;
-  const next = nextDelay(verdicts, spent, {}, () => clock.random());
+  const next = nextDelay(
+    verdicts,
+    () => spent,
+    {},
+    () => clock.random(),
+  );
   return 'giveUp' in next ? undefined : { ...next, cause: verdicts[0]?.cause };
 }
 

@@ -16,7 +16,12 @@ function next(
   policy: RetryPolicy = {},
   { elapsedMs = 0, chance = 0 } = {},
 ) {
-  return nextDelay(verdicts, { attempts, elapsedMs }, policy, () => chance);
+  return nextDelay(
+    verdicts,
+    () => ({ attempts, elapsedMs }),
+    policy,
+    () => chance,
+  );
 }
 
 test('the delay doubles up to the longest', (t) => {
@@ -67,7 +72,12 @@ test('the budget holds, but a default one allows a second attempt', (t) => {
 test('the slower an attempt fails, the fewer attempts there are', (t) => {
   const attemptsOf = (lastAttemptMs: number) => {
     for (let attempts = 1, elapsedMs = lastAttemptMs; ; attempts++) {
-      const next = nextDelay([fault], { attempts, elapsedMs, lastAttemptMs }, {}, () => 0);
+      const next = nextDelay(
+        [fault],
+        () => ({ attempts, elapsedMs, lastAttemptMs }),
+        {},
+        () => 0,
+      );
       if ('giveUp' in next) return attempts;
       elapsedMs += next.delayMs + lastAttemptMs;
     }

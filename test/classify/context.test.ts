@@ -7,8 +7,13 @@ import { raw } from './samples.js';
 
 const refused = (status: number, code: string, message: string, doing = 'creating It') =>
   `${doing}: unexpected status ${status} with error: ${code}: ${message}`;
+/** Later writes that have nothing to do with the error. They must not push the one that does out of sight. */
+const CROWD = Array.from({ length: 60 }, (_, i) => ({
+  address: `azurerm_${i % 2 ? 'role_assignment' : 'private_endpoint'}.crowd[${i}]`,
+  id: azureId(`${i % 2 ? 'Authorization/roleAssignments' : 'Network/privateEndpoints'}/c${i}`, 'crowd'),
+}));
 const verdictOf = (text: string, target: Made, ...others: Made[]) =>
-  classify(raw(text, target.address), run(target, ...others));
+  classify(raw(text, target.address), run(target, ...others, ...CROWD));
 const retried = (text: string, target: Made, ...others: Made[]) => verdictOf(text, target, ...others).retry;
 
 const GROUP: Made = { address: 'azurerm_resource_group.g', id: groupId() };

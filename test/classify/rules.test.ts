@@ -3,15 +3,20 @@ import fc from 'fast-check';
 import { classify } from '../../src/classify/classify.js';
 import { errorsIn } from '../../src/classify/log/index.js';
 import { ERROR_CLASSES } from '../../src/manifest/types.js';
-import { busyRun, unrelatedRun } from './runs.js';
+import { busyRun, run, unrelatedRun } from './runs.js';
 import { boxed, id, raw, RULES } from './samples.js';
 
 const SEED = 20260302;
+const tree = { address: 'azurerm_tree.t', values: { name: 'south' } };
+const RUNS = {
+  'not-released-yet': busyRun('delete'),
+  'names-recent-write': run({ address: 'azurerm_ladder.l' }, tree),
+  'name-not-freed-yet': run(tree, { ...tree, action: 'delete' }),
+};
 
 for (const rule of RULES) {
   test(`${rule.id} decides its sample, also boxed and wrapped`, (t) => {
-    // A general rule is for an error that nothing in the run explains.
-    const context = rule.general ? {} : busyRun(rule.id === 'not-released-yet' ? 'delete' : 'create');
+    const context = RUNS[rule.id] ?? (rule.onlyAfter || rule.action ? busyRun('create') : {});
     const verdict = classify(raw(rule.sample), context);
     t.like(verdict, { rule: rule.id, class: rule.class });
     t.notRegex(verdict.advice, /[{}]/);

@@ -18,7 +18,7 @@ export interface Made extends Partial<Omit<Step, 'change'>> {
   needs?: string[];
 }
 
-function stepOf({ address, action = 'create', values = {}, old, id, ...times }: Made): Step {
+export function stepOf({ address, action = 'create', values = {}, old, id, ...times }: Made): Step {
   const change: Change = {
     address: addressOf(address),
     action,
@@ -50,8 +50,8 @@ export function run(target: Made, ...others: Made[]): Context {
   const graph = new Dependencies([...all.map(({ address }) => blockOf(address)), ...edges.flat()], edges);
   const failed = stepOf({ startedAt: NOW - 1000, endedAt: NOW, ok: false, ...target });
   const { change, action } = failed;
-  const journal = [...others.map(stepOf), failed];
-  return contextOf({ address: target.address, change, action, journal, graph, stateGraph: graph, now: NOW });
+  const journals = [[...others.map(stepOf), failed]];
+  return contextOf({ address: target.address, change, action, journals, graph, stateGraph: graph, now: NOW });
 }
 
 export const IN_FLIGHT = { id: undefined, endedAt: undefined, ok: undefined };

@@ -13,7 +13,16 @@ function attemptsAt(...texts: string[]): number {
   for (let attempts = 1; ; attempts++) {
     const verdict = classify(raw(texts[attempts - 1] ?? texts.at(-1) ?? ''), { earlier });
     earlier.push(verdict);
-    if ('giveUp' in nextDelay([verdict], { attempts, elapsedMs: 0 }, {}, () => 0)) return attempts;
+    if (
+      'giveUp' in
+      nextDelay(
+        [verdict],
+        () => ({ attempts, elapsedMs: 0 }),
+        {},
+        () => 0,
+      )
+    )
+      return attempts;
   }
 }
 
@@ -87,7 +96,12 @@ test('a lease with no lock id is tried three times before the advice to break it
     'Error acquiring the state lock\n\nError message: 2 errors occurred:\n* state blob is already locked\n* blob metadata "terraformlockid" was empty';
   t.is(attemptsAt(text), 3);
   t.like(
-    nextDelay([verdictOf(text)], { attempts: 3, elapsedMs: 0 }, { attempts: 50 }, () => 0),
+    nextDelay(
+      [verdictOf(text)],
+      () => ({ attempts: 3, elapsedMs: 0 }),
+      { attempts: 50 },
+      () => 0,
+    ),
     { giveUp: '3 attempts used' },
   );
 });
@@ -126,7 +140,12 @@ test('the advice fits the error', (t) => {
 
 test('an unknown error is not called permanent', (t) => {
   t.deepEqual(
-    nextDelay([verdictOf('Odd.')], { attempts: 1, elapsedMs: 0 }, {}, () => 0),
+    nextDelay(
+      [verdictOf('Odd.')],
+      () => ({ attempts: 1, elapsedMs: 0 }),
+      {},
+      () => 0,
+    ),
     { giveUp: 'it is not known to be transient' },
   );
 });

@@ -12,7 +12,10 @@ function waiting(own = ['x.a']) {
   for (const address of ['x.a', 'x.b']) see('apply_start', address);
   const [related, interrupt] = [new RelatedWrites(log), new AbortController()];
   const done = related.wait(own, ['x.b'], interrupt.signal);
-  const visible = () => related.steps().map(({ change }) => change.address.text);
+  const visible = () =>
+    log.steps.flatMap(({ change: { address }, endedAt }) =>
+      endedAt === undefined && related.isWaiting(address.text) ? [] : address.text,
+    );
   return { see, related, interrupt, done, visible };
 }
 

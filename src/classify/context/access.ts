@@ -1,7 +1,7 @@
 // Which writes can explain a refusal: a new permission, or a new way through the network.
 import { isDeepStrictEqual } from 'node:util';
-import type { Write } from '../types.js';
-import { groupIn, isAzureId, isResourceId, isWithin, nameIn } from './azure-id.js';
+import type { Write, Written } from '../types.js';
+import { groupIn, isAzureId, isResourceId, isWithin, nameIn, parentOf } from './azure-id.js';
 import { type Evidence, isMade, type Prerequisite, tieTo } from './prerequisite.js';
 import { namesOf, sameProvider, sets, textAt, textsAt } from './resource.js';
 
@@ -14,15 +14,19 @@ const SELF_GRANTING =
 const GRANTING =
   /^(?:role_definition_(?:id|name)|(?:app_)?role(?:_id)?|access_policy|access_control|grant|privileges|(?:\w+_)?permissions|members)$/;
 
-function grants(write: Write): boolean {
+export function grants(write: Written): boolean {
   const { id = '', values } = write;
   if (GRANT_ID.test(id) || SELF_GRANTING.test(id) || sets(write, GRANTING)) return true;
   return 'member_object_id' in values || 'member_id' in values || assignsMetastore(write);
 }
 
-const assignsMetastore = ({ values }: Write) => 'metastore_id' in values && 'workspace_id' in values;
+const assignsMetastore = ({ values }: Written) => 'metastore_id' in values && 'workspace_id' in values;
 
-function scopeOf(write: Write): string | undefined {
+/** The user, group or application that a grant is for. */
+export const principalOf = (write: Written): string | undefined =>
+  textsAt(write, /^(?:principal_id|(?:member_|principal_)?object_id)$/)[0];
+
+export function scopeOf(write: Written): string | undefined {
   const scope = write.id?.replace(GRANT_ID, '') ?? textsAt(write, /^(?:scope|key_vault_id)$/)[0];
   return isAzureId(scope) ? scope : undefined;
 }
@@ -41,12 +45,13 @@ function reaches({ said, target }: Evidence, scope: string): boolean | undefined
   return groupIn(scope) === undefined ? true : undefined;
 }
 
+/** Whether a grant can be the one that the refused request lacks. */
 function mayAdmit(write: Write, evidence: Evidence): boolean {
   const { said, target } = evidence;
   if (write.relation === 'dependency') return true;
-  const [principal] = textsAt(write, /^(?:principal_id|(?:member_|principal_)?object_id)$/);
+  const principal = principalOf(write);
   const isCaller = principal !== undefined && said.callers.includes(principal);
-  // The caller may be a member of a group, so only a user's or an application's role is known to be another's.
+  // A role for another user or application cannot help. A role for a group can, as the caller may be a member.
   const isSingle = /^(?:user|serviceprincipal)$/.test(textAt(write, 'principal_type') ?? '');
   if (isSingle && principal !== undefined && said.callers.length > 0 && !isCaller) return false;
   const scope = scopeOf(write);
@@ -65,7 +70,7 @@ const ROUTE_ID = /\/(?:privateendpoints|(?:private)?dnszones|firewallrules|virtu
 const ROUTING = /^(?:private_service_connection|ip_rules|ip_addresses|virtual_network_subnet_ids)$/;
 const FIREWALL = /network|firewall|^ip_/;
 
-function opensRoute(write: Write): boolean {
+export function opensRoute(write: Written): boolean {
   const { id = '', action, values, old } = write;
   if (ROUTE_ID.test(id) || sets(write, ROUTING)) return true;
   const changed = (key: string) => FIREWALL.test(key) && !isDeepStrictEqual(values[key], old.values[key]);
@@ -76,7 +81,7 @@ function leadsThere(write: Write, evidence: Evidence): boolean {
   const { id = '', refs, relation } = write;
   if (relation === 'dependency' || relation === 'sibling') return true;
   // A firewall rule lies inside its server, and a DNS record inside its zone.
-  const parent = id.split('/').slice(0, -2).join('/');
+  const parent = parentOf(id);
   if (ROUTE_ID.test(parent) && evidence.said.message.includes(nameIn(parent))) return true;
   return [id, parent, ...refs].some((it) => isResourceId(it) && reaches(evidence, it));
 }

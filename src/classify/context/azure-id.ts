@@ -7,6 +7,13 @@ export const isResourceId = (id = ''): boolean => isAzureId(id) && id.includes('
 
 export const nameIn = (id: string): string => id.slice(id.lastIndexOf('/') + 1);
 
+/** The network's id for a subnet's. */
+export const parentOf = (id: string): string => id.split('/').slice(0, -2).join('/');
+
+/** The names of the object and of all that it lies in. An id alternates between kinds and names. */
+export const namesIn = (id: string): string[] =>
+  id.split('/').filter((_, i, parts) => (parts.length - i) % 2 === 1);
+
 /** The innermost kind: `subnets` for a subnet. */
 export const kindIn = (id: string): string => id.split('/').at(-2) ?? '';
 

@@ -1,26 +1,24 @@
 import type { ParsedError } from '../parse/index.js';
 import { GUID, shorten } from '../parse/text.js';
+import type { Mentions } from '../types.js';
 import { idsIn } from './azure-id.js';
-
-/** What an error names, in lower case. */
-export interface Mentions {
-  /** The service's message, or the whole error if none can be told apart. */
-  message: string;
-  /** The Azure ids in the message. */
-  ids: string[];
-  /** The quoted names and the GUIDs in the message. */
-  names: Set<string>;
-  /** The quoted names and the first labels of hosts anywhere in the error, the provider's own words included. */
-  around: Set<string>;
-  /** The identity that was refused. */
-  callers: string[];
-}
 
 const LIMIT = 16 * 1024;
 const QUOTED = /(?<!\w)["']([^\s"'][^"']{0,260})["'](?!\w)/g;
 const BARE_GUID = new RegExp(`(?<![\\w/-])(${GUID})`, 'g');
 const HOST = /(?:https:\/\/|lookup |vault: )([\w-]{1,63})[.;]/g;
 const CALLER = new RegExp(`(?:object id '|oid=)(${GUID})`, 'g');
+
+/** An id or a URL is taken whole, so that the names inside it do not count as words. */
+const WORD = /[\w/](?:[\w./:-]{0,1000}\w)?/g;
+
+function wordsIn(message: string): Mentions['words'] {
+  const words = new Map<string, Set<string>>();
+  const list = message.match(WORD) ?? [];
+  for (const [i, word] of list.entries())
+    words.set(word, (words.get(word) ?? new Set()).add(list[i - 1] ?? ''));
+  return words;
+}
 
 const all = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, found = '']) => found);
 
@@ -31,6 +29,7 @@ export function mentionsIn({ flat, faults }: ParsedError): Mentions {
     message,
     ids: idsIn(message),
     names: new Set([...all(message, QUOTED), ...all(message, BARE_GUID), ...all(message, HOST)]),
+    words: wordsIn(message),
     around: new Set([...all(whole, QUOTED), ...all(whole, HOST)]),
     callers: all(whole, CALLER),
   };

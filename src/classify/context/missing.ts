@@ -1,15 +1,18 @@
 // Which writes can explain a "not found".
-import type { Write } from '../types.js';
+import type { Write, Written } from '../types.js';
 import { groupIn, isAzureId, isResourceId, isWithin, kindIn, nameIn } from './azure-id.js';
 import { type Evidence, isMade, type Prerequisite, tieTo } from './prerequisite.js';
 import { namesOf, sameProvider, sets, textsAt } from './resource.js';
+
+/** Resource groups that Azure fills on the resource's behalf, such as an AKS cluster's `MC_...`. */
+export const managedGroupsOf = (write: Written): string[] =>
+  textsAt(write, /^(?:managed|node|infrastructure)_resource_group(?:_name)?$/);
 
 /** Whether the object at `id` is the write's own, lies inside it, or is in a resource group that it manages. */
 export function holds(write: Write, id: string): boolean {
   if (write.id !== undefined && (isResourceId(write.id) ? isWithin(id, write.id) : id === write.id))
     return true;
-  const managed = textsAt(write, /^(?:managed|node|infrastructure)_resource_group(?:_name)?$/);
-  return managed.includes(groupIn(id) ?? '');
+  return managedGroupsOf(write).includes(groupIn(id) ?? '');
 }
 
 const MISSING_GROUP = /resource group '([^']{1,90})' could not be found/;
@@ -17,7 +20,7 @@ const MISSING_GROUP = /resource group '([^']{1,90})' could not be found/;
 function isNamed(write: Write, { said, target }: Evidence): boolean {
   const group = MISSING_GROUP.exec(said.message)?.[1];
   if (group !== undefined && holds(write, `/resourcegroups/${group}`)) return true;
-  // Messages name the resource group of whatever is missing, so that alone is no tie.
+  // Messages name the resource group of whatever is missing, so naming a new group does not explain the error.
   const isGroup = isAzureId(write.id) && !isResourceId(write.id);
   if (isGroup || group !== undefined) return isGroup && nameIn(write.id ?? '') === group;
   const ids = said.ids.filter((id) => id.includes('microsoft.'));
@@ -62,7 +65,7 @@ function isAboutOlder({ said, target, writes }: Evidence): boolean {
 }
 
 /** A random suffix or a `time_sleep` is in no service, and so cannot be missing from one. */
-function isRemote(write: Write, { target, error }: Evidence): boolean {
+export function isRemote(write: Write, { target, error }: Evidence): boolean {
   if (isAzureId(write.id)) return isResourceId(write.id);
   return write.id?.startsWith('https://') || (!error.fromProvisioner && sameProvider(write, target));
 }
@@ -83,7 +86,7 @@ export const MISSING: Prerequisite = {
 const IDENTIFYING = /^(?:principal_id|object_id|client_id|application_id|user_name|issuer)$/;
 
 /** An identity or a credential, or a resource with an identity of its own. A role assignment only refers to one. */
-function bringsIdentity(write: Write): boolean {
+function bringsIdentity(write: Written): boolean {
   if (sets(write, /^identity$/) || Object.keys(write.values).some((key) => /_identity$/.test(key)))
     return true;
   if ('role_definition_id' in write.values) return false;
@@ -91,16 +94,18 @@ function bringsIdentity(write: Write): boolean {
   return isGroup || Object.keys(write.values).some((key) => IDENTIFYING.test(key));
 }
 
+/** What an error may call the identity that a write made. */
+export function identifiersOf(write: Written): string[] {
+  if (bringsIdentity(write)) return [...namesOf(write), ...textsAt(write, IDENTIFYING)];
+  // A log gives no values, but the id of a directory's object ends in its object id.
+  return isAzureId(write.id) ? [] : namesOf(write);
+}
+
 export const IDENTITY: Prerequisite = {
   what: 'wrote an identity that the error names or the resource depends on',
   find({ writes, said }) {
-    const identifiers = (it: Write) => {
-      if (bringsIdentity(it)) return [...namesOf(it), ...textsAt(it, IDENTIFYING)];
-      // A log gives no values, but the id of a directory's object ends in its object id.
-      return isAzureId(it.id) ? [] : namesOf(it);
-    };
     const named = (it: Write) =>
-      identifiers(it).some((name) => said.names.has(name) || said.message.endsWith(` ${name}`));
+      identifiersOf(it).some((name) => said.names.has(name) || said.message.endsWith(` ${name}`));
     const used = (it: Write) => it.relation === 'dependency' && bringsIdentity(it);
     return tieTo(writes.filter((it) => isMade(it) && (used(it) || named(it))));
   },

@@ -1,17 +1,20 @@
 import type { ParsedError } from '../parse/index.js';
-import type { Context, RunView, Write } from '../types.js';
-import { type Mentions, mentionsIn } from './mentions.js';
+import type { Context, Mentions, RunView, Verdict, Write } from '../types.js';
+import { mentionsIn } from './mentions.js';
 
+/** An error, and the writes of the run that may explain it. */
 export interface Evidence extends RunView {
   error: ParsedError;
   said: Mentions;
   action: Context['action'];
+  earlier: readonly Verdict[];
 }
 
+/** The writes that explain an error. */
 export interface Tie {
   /** Never empty. */
   writes: Write[];
-  /** Only a dependency links them to the error, which may well be about something else. */
+  /** The error may well have another cause, so it gets fewer attempts. */
   weak?: boolean;
 }
 
@@ -34,8 +37,10 @@ export function either(first: Prerequisite, second: Prerequisite): Prerequisite 
   };
 }
 
-export function findTie(wanted: Prerequisite, error: ParsedError, { run, action }: Context): Tie | undefined {
-  const view = run?.();
-  if (view === undefined || view.writes.length === 0) return undefined;
-  return wanted.find({ ...view, error, action, said: mentionsIn(error) });
+/** Undefined outside a run, and where the run has written nothing that could matter. */
+export function evidenceOf(error: ParsedError, { run, action, earlier = [] }: Context): Evidence | undefined {
+  if (run === undefined) return undefined;
+  const said = mentionsIn(error);
+  const view = run(said);
+  return view.writes.length > 0 ? { ...view, error, action, earlier, said } : undefined;
 }

@@ -1,32 +1,27 @@
-// Turns the engine's journal and graphs into what `classify` needs to know about the run.
+// Picks from the run's journal the writes that may explain an error, and says how each relates to what failed.
 import type { ErrorRule } from '../../manifest/types.js';
 import { anyOf, matcher } from '../../plan/stages/match.js';
-import { parseAddress, stepsOf, withoutKeys, type Address } from '../../terraform/address.js';
-import { reach, type Dependencies } from '../../terraform/graph.js';
+import { addressOf, parseAddress, stepsOf, withoutKeys, type Address } from '../../terraform/address.js';
+import type { Dependencies } from '../../terraform/graph.js';
 import type { Change } from '../../terraform/plan.js';
-import type { Context, RunView, Verdict, Write } from '../types.js';
+import type { Context, Mentions, RunView, Verdict, Write } from '../types.js';
 import { isResourceId } from './azure-id.js';
+import { blockKey, Journal, sharedModules, type Step } from './journal.js';
+import { errorKeys } from './keys.js';
+import { Relations } from './relations.js';
 import { resourceOf } from './resource.js';
 
-/** One call to a provider: an entry of the run's journal. */
-export interface Step {
-  change: Change;
-  action: 'create' | 'update' | 'delete';
-  /** The object's id, once the step has succeeded. */
-  id?: string;
-  startedAt: number;
-  /** Absent while the step is in flight. */
-  endedAt?: number;
-  ok?: boolean;
-}
+export type { Step };
 
 export interface Situation {
   /** What failed. It need not be a resource. */
   address: string;
   change?: Change;
   action?: Context['action'];
-  /** The whole run, oldest first, with the failed step itself. */
-  journal: readonly Step[];
+  /** The steps of earlier applies, then those of this one. Each list is oldest first, and is only ever added to. */
+  journals: readonly (readonly Step[])[];
+  /** Whether a step in flight is itself waiting for another, and so explains nothing. */
+  isWaiting?: (address: string) => boolean;
   graph: Dependencies;
   stateGraph: Dependencies;
   now: number;
@@ -46,63 +41,69 @@ export function rulesFor(text: string | undefined, rules: readonly ErrorRule[]):
   );
 }
 
-/** Most errors never ask about the run, so the view is built on first use. */
+/** A resource can depend on thousands of blocks. Beyond the nearest, a write counts only if the error names it. */
+const NEAREST_BLOCKS = 100;
+
 export function contextOf(situation: Situation): Context {
   const { address, action, earlier, rules = [] } = situation;
-  let view: RunView | undefined;
-  return { userRules: rulesFor(address, rules), earlier, action, run: () => (view ??= viewOf(situation)) };
+  return { userRules: rulesFor(address, rules), earlier, action, run: (said) => viewOf(situation, said) };
 }
 
-function viewOf({ address: text, change, journal, graph, stateGraph, now }: Situation): RunView {
+function viewOf(situation: Situation, said: Mentions): RunView {
+  const { address: text, change, isWaiting, now } = situation;
+  const journals = situation.journals.map((steps) => Journal.of(steps));
+  const [graph, stateGraph] = [Relations.of(situation.graph), Relations.of(situation.stateGraph)];
   const address = parseAddress(text);
   const block = address?.block ?? text;
-  const own = journal.findLast((step) => step.change.address.text === text);
+  const own = journals.flatMap((journal) => journal.at(text)).at(-1);
   const [startedAt, failedAt] = own && own.ok !== true ? [own.startedAt, own.endedAt ?? now] : [now, now];
-  const recent = journal.filter(
-    ({ change: other, endedAt, ok }) =>
-      other.address.text !== text &&
-      (endedAt === undefined || (ok && failedAt - endedAt <= SPREADS_WITHIN_MS)),
-  );
-  const inReach = (step: Step) => !address || inSameInstance(address, step.change.address);
 
-  const nearest = new Set(graph.nearestManaged(block));
-  const used = recent.filter(
-    (it) => it.action !== 'delete' && nearest.has(it.change.address.block) && inReach(it),
-  );
+  const counts = ({ change: other, action, endedAt, ok }: Step) => {
+    // Of the resource's own steps only one can explain its error: the delete that began its replacement.
+    if (other.address.text === text && !(ok && action === 'delete' && own?.action === 'create')) return false;
+    if (endedAt === undefined) return !isWaiting?.(other.address.text);
+    return ok === true && failedAt - endedAt <= SPREADS_WITHIN_MS;
+  };
+  const find = (keys: string[]) =>
+    keys.flatMap((key) => journals.flatMap((it) => it.find(key))).filter(([step]) => counts(step));
+  const keysOf = (blocks: Iterable<string>) =>
+    nearest(blocks).map((it) => blockKey(it, address ? sharedModules(address, addressOf(it)) : []));
+
+  const used = find(keysOf(graph.used(block))).filter(([{ action }]) => action !== 'delete');
   // Nearly everything depends on a resource group or a random suffix, so sharing one says nothing.
-  const shared = used
-    .filter(({ id }) => isResourceId(id?.toLowerCase()))
-    .map((it) => it.change.address.block);
-  const onward = (node: string) => (graph.blocks.get(node)?.managed ? [] : graph.children(node));
-  const beside = reach([...new Set(shared)].flatMap(graph.children), onward);
-  const above = graph.above([block]);
-  const below = new Set([...graph.below([block]), ...stateGraph.below([block])]);
+  const shared = new Set(
+    used.flatMap(([step, { id }]) => (isResourceId(id) ? step.change.address.block : [])),
+  );
+  const resource = resourceOf(text, change ?? own?.change, own?.action);
+  const target = { ...resource, refs: [...resource.refs, ...used.flatMap(([, { id }]) => id ?? [])] };
+  const related = [
+    graph.above(block),
+    graph.below(block),
+    stateGraph.below(block),
+    ...[...shared].map(graph.users),
+  ];
+  const candidates = new Map([...used, ...find([...related.flatMap(keysOf), ...errorKeys(said, target)])]);
 
-  const relationOf = (step: Step): Write['relation'] => {
-    const other = step.change.address.block;
-    if (!inReach(step)) return undefined;
-    if (above.has(other)) return 'dependency';
-    if (below.has(other)) return 'dependent';
-    return beside.has(other) ? 'sibling' : undefined;
+  const relationOf = (other: Address): Write['relation'] => {
+    if (address && !inSameInstance(address, other)) return undefined;
+    if (graph.above(block).has(other.block)) return 'dependency';
+    if (graph.below(block).has(other.block) || stateGraph.below(block).has(other.block)) return 'dependent';
+    return graph.used(other.block).some((it) => shared.has(it)) ? 'sibling' : undefined;
   };
-  const target = resourceOf(text, change ?? own?.change, own?.action);
-  return {
-    target: { ...target, refs: [...target.refs, ...used.flatMap(({ id }) => id?.toLowerCase() ?? [])] },
-    writes: recent.map((step) => {
-      const { action, change: made, endedAt = Infinity } = step;
-      const { address, id, values, refs, old } = resourceOf(made.address.text, made, action, step.id);
-      return {
-        address,
-        id,
-        values,
-        refs,
-        old,
-        action,
-        relation: relationOf(step),
-        overlapped: endedAt > startedAt,
-      };
-    }),
-  };
+  const writes = [...candidates]
+    .sort(([a], [b]) => a.startedAt - b.startedAt)
+    .map(([{ change: made, endedAt = Infinity }, written]) => ({
+      ...written,
+      relation: relationOf(made.address),
+      overlapped: endedAt > startedAt,
+    }));
+  return { target, writes };
+}
+
+function nearest(blocks: Iterable<string>): string[] {
+  const some: string[] = [];
+  for (const block of blocks) if (some.push(block) === NEAREST_BLOCKS) break;
+  return some;
 }
 
 /** The graph has blocks only. It cannot tell that `module.m["a"]` uses nothing of `module.m["b"]`. */

@@ -1,6 +1,6 @@
 // Two children of one parent can need an order that no reference gives them.
 import type { Resource, Write } from '../types.js';
-import { groupIn, isAzureId, isResourceId, isWithin, nameIn } from './azure-id.js';
+import { groupIn, isAzureId, isResourceId, isWithin, nameIn, parentOf } from './azure-id.js';
 import { type Evidence, type Prerequisite, tieTo } from './prerequisite.js';
 import { textAt, textsAt } from './resource.js';
 
@@ -14,7 +14,7 @@ function sharesParent(write: Write, { target, said }: Evidence): boolean {
   const inSameGroup = groupOf(write) === groupOf(target);
   const names = inSameGroup ? textsAt(target, PARENT_NAME).filter((name) => said.around.has(name)) : [];
   if (isAzureId(write.id)) {
-    const parent = (write.id ?? '').split('/').slice(0, -2).join('/');
+    const parent = parentOf(write.id ?? '');
     const isOwn = (id: string) =>
       isWithin(parent, id) || (target.id !== undefined && isWithin(target.id, parent));
     const isChild = /\/providers\/[^/]+\/[^/]+\/[^/]+/.test(parent);

@@ -7,6 +7,7 @@ export const COMPUTE: RuleTable = {
     {
       id: 'vm-provisioning-failed',
       class: 'permanent',
+      explainedBy: [],
       codes: [
         'VMExtensionProvisioningError',
         'VMExtensionHandlerNonTransientError',
@@ -20,6 +21,7 @@ export const COMPUTE: RuleTable = {
     {
       id: 'vm-image',
       class: 'permanent',
+      explainedBy: ['create', 'update'],
       codes: [
         'ImageNotFound',
         'PlatformImageNotFound',
@@ -33,7 +35,6 @@ export const COMPUTE: RuleTable = {
       id: 'disk-attached',
       class: 'permanent',
       says: /Disk \S{1,100} is (?:already )?attached to/,
-      general: true,
       advice: 'Detach the disk, or delete or deallocate the machine that has it.',
       sample: 'Status=409 Code="OperationNotAllowed" Message="Disk crates-0 is attached to VM picker."',
     },
@@ -49,6 +50,7 @@ export const COMPUTE: RuleTable = {
     {
       id: 'container-did-not-start',
       class: 'permanent',
+      explainedBy: [],
       says: /Failed to provision revision for container app.{0,300}Operation expired/,
       advice:
         "The revision never became ready. Check the app's system log, its probes and its access to the registry.",
@@ -66,6 +68,7 @@ export const COMPUTE: RuleTable = {
     {
       id: 'deployment-slot-occupied',
       class: 'permanent',
+      explainedBy: [],
       says: /deployment slot \S{1,100} is occupied/,
       advice:
         'This looks like contention but fails alone too: a classic cloud service holds one deployment per slot. Add the machine to that deployment, give it its own service, or move to azurerm.',

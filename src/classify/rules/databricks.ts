@@ -8,6 +8,7 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-host-unknown',
       class: 'ordering',
+      explainedBy: [],
       says: /cannot configure default credentials|authentication is not configured for provider|workspace is most likely not created yet|no host configured|resource id is not set|requires a workspace_id, but none/i,
       unless: /i\/o timeout|handshake timeout|Client\.Timeout|connection reset|: EOF|dial tcp/,
       inProviderWords: true,
@@ -45,6 +46,7 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-cluster-cannot-launch',
       class: 'permanent',
+      explainedBy: [],
       says: anyOf(
         /_DUE_TO_MISCONFIG\b|\b(?:(?:GLOBAL_)?INIT_SCRIPT_FAILURE|AZURE_(?:OPERATION_NOT_ALLOWED_EXCEPTION|VNET_CONFIGURATION_FAILURE|BYOK_KEY_PERMISSION_FAILURE|INVALID_DEPLOYMENT_TEMPLATE)|(?:NETWORK_CONFIGURATION|SUBNET_EXHAUSTED|IP_EXHAUSTION|DOCKER_IMAGE_PULL)_FAILURE|SECRET_(?:RESOLUTION_ERROR|PERMISSION_DENIED)|INSTANCE_POOL_MAX_CAPACITY_REACHED|UNSUPPORTED_INSTANCE_TYPE|TRIAL_EXPIRED|AZURE_QUOTA_EXCEEDED_EXCEPTION|CLOUD_PROVIDER_RESOURCE_STOCKOUT|NPIP_TUNNEL_SETUP_FAILURE|SECURITY_DAEMON_REGISTRATION_EXCEPTION)\b/,
         /got (?:TERMINATED|TERMINATING|ERROR): .{0,300}(?:init.?script|misconfig|network configuration|docker image pull|secret resolution)/,
@@ -140,6 +142,7 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-grants-differ',
       class: 'permanent',
+      explainedBy: [],
       says: /permissions for \S{1,400} are .{1,4000}but have to be/,
       advice:
         'The grants read back differ from those written. Spell privileges with underscores and principals as Databricks does, and let one resource manage the grants of a securable.',
@@ -149,6 +152,7 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-wrong-level',
       class: 'permanent',
+      explainedBy: [],
       says: /accountId could not be retrieved|invalid Databricks (?:Account|Workspace) configuration|API is disabled for users without account admin/i,
       advice:
         "Check whether the resource needs the account's provider or a workspace's, and that the identity is an admin there.",

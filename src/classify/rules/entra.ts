@@ -13,6 +13,7 @@ export const ENTRA: RuleTable = {
     {
       id: 'oidc-token-expired',
       class: 'permanent',
+      explainedBy: [],
       final: true,
       codes: ['AADSTS700024'],
       advice:
@@ -46,6 +47,7 @@ export const ENTRA: RuleTable = {
     {
       id: 'sign-in-refused',
       class: 'permanent',
+      explainedBy: ['create', 'update'],
       codeLike: /^AADSTS\d/,
       advice: 'Sign-in was refused. Look the number up at https://login.microsoftonline.com/error.',
       sample: 'AADSTS7000222: The client secret has expired.',
@@ -53,6 +55,7 @@ export const ENTRA: RuleTable = {
     {
       id: 'not-signed-in',
       class: 'permanent',
+      explainedBy: [],
       says: /run (?:<name>|`az login`) to set ?up|Azure CLI is only supported as a User|executable file not found|no Authorizer could be configured|dial tcp 169\.254\.169\.254:80|\bIdentity not found/,
       inProviderWords: true,
       advice:

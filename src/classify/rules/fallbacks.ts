@@ -8,7 +8,6 @@ const SERVER_ADVICE = "The fault is on the service's side. If it lasts, give the
 export const REJECTED: Rule = {
   id: 'code-rejected',
   class: 'permanent',
-  general: true,
   codeLike:
     /Invalid|Malformed|Missing|Unsupported|Not_?(?:Supported|Allowed|Permitted|Valid|Enabled|Within|Eligible|Unique)|Disallowed|Disabled|Cannot|Must|Required|InUse|Quota|Limit_?(?:Exceeded|Reached)|Duplicate|Overlap|Validation|Immutable|Deprecated|Expired|TooLong|OutOfRange|BadArgument|BadParameter|SizeExceeded|Reserved|Inaccessible|Mismatching|NotInSame|NotImplemented|UserError|CouldNotBe|Not_?Match|Incompatible|Insufficient|Exceeds|NotAvailable(?:For|In)|Restricted|FatalError/i,
   advice: 'The service refuses the request as it stands. Change what the message names.',
@@ -54,6 +53,22 @@ export const FALLBACKS: RuleTable = {
       advice: 'The resource is in a state that will pass.',
       sample:
         'Code="InvalidOrchardState" Message="The orchard cannot take this now. Try again in a few minutes."',
+    },
+    {
+      id: 'code-quota-or-policy',
+      class: 'permanent',
+      explainedBy: [],
+      codeLike: /Quota|Limit_?(?:Exceeded|Reached)|Disallowed|PolicyViolation|DeniedByPolicy/i,
+      advice: 'A quota, a limit or a policy forbids the request. The message says which.',
+      sample: 'Code="OrchardQuotaReached" Message="No more trees fit."',
+    },
+    {
+      id: 'code-name-taken',
+      class: 'permanent',
+      explainedBy: ['delete'],
+      codeLike: /Name\w{0,20}(?:Taken|InUse|NotAvailable|Unavailable|NotUnique)|Duplicate\w{0,40}Name/i,
+      advice: 'Something else has this name. Choose another.',
+      sample: 'Code="OrchardNameNotAvailable" Message="Choose again."',
     },
     REJECTED,
     {
@@ -139,7 +154,7 @@ export const FALLBACKS: RuleTable = {
     {
       id: 'operation-timed-out',
       class: 'permanent',
-      general: true,
+      explainedBy: [],
       says: /(?:polling after|[Ww]aiting for|WaitForCompletion).{0,2000}context deadline exceeded|^context deadline exceeded$|creating\/updating Resource: \(.{1,600}\): context deadline exceeded|timeout while waiting for state/,
       inProviderWords: true,
       advice:
@@ -180,7 +195,6 @@ export const FALLBACKS: RuleTable = {
     {
       id: 'not-found',
       class: 'permanent',
-      general: true,
       says: NOT_FOUND,
       advice:
         'Check the name and the subscription, and that the configuration depends on whatever creates it.',

@@ -15,13 +15,13 @@ export const FAULTY_REQUEST: readonly Rule[] = [
       'Forbidden',
       'Unauthorized',
     ],
-    general: true,
     advice: 'The service refuses the request as it stands. Change what the message names.',
     sample: 'Code="BadRequest" Message="The tier has no slots."',
   },
   {
     id: 'sign-in-failed',
     class: 'permanent',
+    explainedBy: [],
     says: /(?:waiting for|running|launching) (?:the )?Azure CLI|adal: Refresh request failed|could not acquire access token|Failed to refresh the Token|getting credentials: exec: |Failed to connect to MSI/,
     inProviderWords: true,
     advice: 'No token could be had. Check the ARM_* variables, or try `az account get-access-token`.',
@@ -30,6 +30,7 @@ export const FAULTY_REQUEST: readonly Rule[] = [
   {
     id: 'local-file-unusable',
     class: 'permanent',
+    explainedBy: [],
     says: /no such file or directory|cannot find the (?:file|path) specified|: permission denied|no space left on device|: is a directory/,
     advice: 'Check the path, its permissions and the free space on the machine that runs Terraform.',
     sample: 'reading the certificate: open certs/orchard.pfx: no such file or directory',
@@ -47,7 +48,6 @@ export const FAULTY_REQUEST: readonly Rule[] = [
       /\bcan ?not (?:reference|be added to)|\bvalidation (?:has )?failed|ID was missing the /,
       /\b(?:invalid|unsupported|duplicate|missing required|malformed) \w/,
     ),
-    general: true,
     advice: 'The provider or the service refuses a value. Change what the message names.',
     sample: 'expected sku_name to be one of ["Basic" "Standard"], got Large',
   },
@@ -56,7 +56,6 @@ export const FAULTY_REQUEST: readonly Rule[] = [
     class: 'permanent',
     uncoded: true,
     status: [400, 405, 413, 415, 422],
-    general: true,
     advice:
       'The service refuses the request as it stands. If it gives no reason, TF_LOG=DEBUG shows its whole answer.',
     sample: 'Failure sending request: StatusCode=400 -- Original Error: Code="" Message=""',

@@ -7,6 +7,7 @@ export const KUBERNETES: RuleTable = {
     {
       id: 'kubernetes-host-unknown',
       class: 'ordering',
+      explainedBy: [],
       says: /no configuration has been provided|cannot create REST client|Failed to construct REST client/,
       advice: 'The provider has no cluster yet. Apply the cluster in an earlier stage.',
       sample: 'Kubernetes cluster unreachable: invalid configuration: no configuration has been provided',
@@ -22,6 +23,7 @@ export const KUBERNETES: RuleTable = {
     {
       id: 'aks-nodes-not-ready',
       class: 'permanent',
+      explainedBy: [],
       codes: ['NodesNotReady', 'ControlPlaneAddOnsNotReady'],
       advice: 'AKS has already waited for its nodes. Check their outbound routes, DNS and firewall.',
       sample: 'Code="ControlPlaneAddOnsNotReady" Message="Pods are not running: crates"',
@@ -67,6 +69,7 @@ export const KUBERNETES: RuleTable = {
     {
       id: 'kubernetes-token-not-made',
       class: 'permanent',
+      explainedBy: [],
       says: /Waiting for default secret of/,
       advice: 'Kubernetes 1.24 and later make no token for a service account. Upgrade the provider.',
       sample: 'Waiting for default secret of "orchard/picker" to appear',
@@ -74,6 +77,7 @@ export const KUBERNETES: RuleTable = {
     {
       id: 'kubernetes-rejected',
       class: 'permanent',
+      explainedBy: [],
       says: /admission webhook <name> denied the request|field is immutable|<name> is invalid: |violates PodSecurity|etcdserver: request is too large/,
       advice: 'The cluster refuses the object as it stands. Change what the message names.',
       sample: 'admission webhook "check.fruit.example" denied the request: try again later',
@@ -81,6 +85,7 @@ export const KUBERNETES: RuleTable = {
     {
       id: 'helm-release-pending',
       class: 'permanent',
+      explainedBy: [],
       says: /another operation \(install\/upgrade\/rollback\) is in progress/,
       advice:
         'An interrupted Helm run leaves the release pending for good. See `helm history`, then roll it back.',
@@ -89,6 +94,7 @@ export const KUBERNETES: RuleTable = {
     {
       id: 'helm-release-never-deployed',
       class: 'permanent',
+      explainedBy: [],
       says: /has no deployed releases/,
       advice: 'The first install failed, so there is nothing to upgrade. Remove it with `helm uninstall`.',
       sample: '"orchard" has no deployed releases',
@@ -111,6 +117,7 @@ export const KUBERNETES: RuleTable = {
     {
       id: 'workload-not-ready',
       class: 'permanent',
+      explainedBy: [],
       says: /timed out waiting for the condition|Waiting for rollout to finish|exceeded its progress deadline|(?:rate limiter Wait returned an error|installation failed|[Uu]pgrade failed|atomic being set):? context deadline exceeded/,
       advice: 'The workload did not become ready in time. Look at its pods and their events.',
       sample: 'failed post-install: timed out waiting for the condition',
@@ -118,6 +125,7 @@ export const KUBERNETES: RuleTable = {
     {
       id: 'helm-chart-unusable',
       class: 'permanent',
+      explainedBy: [],
       says: /Chart\.yaml file is missing|chart <name> (?:version <name> )?not found|no cached repo found|no chart (?:name|version) found|found in Chart\.yaml, but missing in charts|YAML parse error|(?:parse|execution) error (?:at|in) |error validating data|meet the specifications of the schema|could not download chart: failed to download <\w{3,4}>(?:$| at version| \(hint)/,
       advice:
         "Check the chart's name, version, repository and values. A local directory with the chart's name hides the repository's chart.",

@@ -34,6 +34,7 @@ export const NETWORK: RuleTable = {
     {
       id: 'referenced-resource-failed',
       class: 'permanent',
+      explainedBy: ['update', 'delete'],
       codes: ['ReferencedResourceNotProvisioned'],
       says: /is in Failed state/i,
       advice:
@@ -77,7 +78,6 @@ export const NETWORK: RuleTable = {
         'PublicIPAddressCannotBeDeleted',
         'CannotDeleteResource',
       ],
-      general: true,
       advice: 'Detach or delete what the message names.',
       sample: 'Status=400 Code="NicInUse" Message="A machine uses the interface."',
     },
@@ -85,7 +85,6 @@ export const NETWORK: RuleTable = {
       id: 'subnet-in-use',
       class: 'permanent',
       codes: ['InUseSubnetCannotBeDeleted'],
-      general: true,
       advice:
         'Detach or delete what the message names. If no delete was meant, look for subnets declared both inline and as resources.',
       sample:
@@ -94,6 +93,7 @@ export const NETWORK: RuleTable = {
     {
       id: 'network-addressing',
       class: 'permanent',
+      explainedBy: ['update', 'delete'],
       codes: [
         'NetcfgInvalidSubnet',
         'NetcfgSubnetRangesOverlap',
@@ -113,6 +113,7 @@ export const NETWORK: RuleTable = {
     {
       id: 'network-rule-conflict',
       class: 'permanent',
+      explainedBy: ['update', 'delete'],
       codes: ['SecurityRuleConflict', 'RouteConflict', 'ConflictWithNetworkIntentPolicy'],
       advice: 'The rule or route clashes with another, or with those that a delegated service needs.',
       sample: 'Status=400 Code="SecurityRuleConflict" Message="Two rules have priority 429."',

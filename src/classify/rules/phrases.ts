@@ -38,3 +38,13 @@ export const IN_USE = anyOf(
   /InUse|\bin use\b|(?:is|are|being|still) (?:used|referenced) by|is (?:already |still )?attached to|is (?:still )?allocated to/,
   /nested resources|still contains|can ?not (?:be )?deleted?\b[^.]{0,200}\b(?:associated|assigned|linked|references?|contains)\b/,
 );
+
+/** Someone lacks a permission: Terraform's own identity, or one that the resource acts as. */
+export const DENIED = anyOf(
+  /\b(?:not|un) ?authori[sz]ed|\bforbidden\b|access ?(?:is |was )?denied|\bdenied access|insufficient (?:privileges|permissions|access)/,
+  /(?:\b(?:not|n't) (?:have|has|been granted)|\bha(?:s|ve) no|\blacks?|\bmissing|\bwithout) (?:\S{1,60} ){0,5}(?:permissions?|privileges?|access|rights|role)\b/,
+  /(?:can ?not|could ?not|unable to|failed to|not able to) (?:access|authenticate|authorize)|permissions? (?:is |are )?(?:denied|missing|required)/,
+);
+
+export const TAKEN =
+  /already ?(?:exist|taken|in ?use|used)|(?<!not |n't )exists\b|\btaken\b|name.{0,100}(?:not ?(?:available|unique)|unavailable|in ?use|reserved)|duplicate|needs to be imported/i;

@@ -13,6 +13,7 @@ export const REFUSALS: RuleTable = {
     {
       id: 'no-capacity',
       class: 'permanent',
+      explainedBy: [],
       says: anyOf(
         /(?:not have (?:sufficient|enough)|insufficient|not enough|out of|lack of) (?:\w{1,20} ){0,2}capacity/,
         /Allocation failed|Capacity (?:Restrictions|constraints)|capacity is not available/,
@@ -26,6 +27,7 @@ export const REFUSALS: RuleTable = {
     {
       id: 'version-unsupported',
       class: 'permanent',
+      explainedBy: [],
       says: /(?<!API )\bversion (?:\S{1,40} ){0,2}is (?:not|no longer) (?:supported|available)|K8sVersionNotSupported/i,
       advice: 'Choose a version that the service still offers. For AKS, `az aks get-versions` lists them.',
       sample:
@@ -34,6 +36,7 @@ export const REFUSALS: RuleTable = {
     {
       id: 'region-restricted',
       class: 'permanent',
+      explainedBy: [],
       says: anyOf(
         /not accepting (?:new customers|creation of new)|(?:restricted from provisioning|provisioning is restricted) in/,
         /not (?:available|allowed|supported|enabled) (?:for (?:this|your|the) subscription|in (?:this|the|your) (?:\w{1,20} )?(?:region|location|subscription))/,
@@ -45,6 +48,7 @@ export const REFUSALS: RuleTable = {
     {
       id: 'quota',
       class: 'permanent',
+      explainedBy: [],
       says: anyOf(
         /exceed\w{0,3} (?:\S{1,40} ){0,6}quota|quota (?:\S{1,40} ){0,4}(?:exceeded|reached)/,
         /(?:additional|insufficient|not enough|over|out of|available) (?:\w{1,20} ){0,2}quota/,
@@ -58,6 +62,7 @@ export const REFUSALS: RuleTable = {
     {
       id: 'count-limit',
       class: 'permanent',
+      explainedBy: [],
       says: anyOf(
         /(?:reached|exceed(?:s|ed)?) (?:the |its |your )?max(?:imum)? (?:allowed )?(?:number|count|limit) of/,
         /max(?:imum)? (?:allowed )?number of [^.]{1,100} (?:reached|exceeded)|cannot (?:create|have|add) more than/,
@@ -68,8 +73,17 @@ export const REFUSALS: RuleTable = {
       sample: 'Status=429 Code="429" Message="You have reached the maximum number of free plans."',
     },
     {
+      id: 'said-policy-denied',
+      class: 'permanent',
+      explainedBy: [],
+      says: /(?:disallowed|denied) by (?:an? |azure )?policy|because of policy violation/i,
+      advice: 'A policy denies the request. Meet the named policy, or ask its owner for an exemption.',
+      sample: `Code="InvalidTemplateDeployment" Message="Resource 'crates' was disallowed by policy."`,
+    },
+    {
       id: 'cooling-down',
       class: 'permanent',
+      explainedBy: [],
       says: anyOf(
         /\b(?:try again|retry) (?:after|in) (?:(?:[2-9]|\d{2,3}) hours|\d{1,3} days?)\b/,
         /\bonly (?:\w{1,20} ){0,3}(?:once|twice|\w{1,5} times) (?:every|in|per|within|a) (?:\d{1,3} hours|(?:\d{1,3} )?days?)\b/,
@@ -80,6 +94,7 @@ export const REFUSALS: RuleTable = {
     {
       id: 'soft-deleted',
       class: 'permanent',
+      explainedBy: [],
       says: /exists in (?:a )?deleted state|deleted but recoverable state|(?:existing|been|was|is|in a) soft.deleted|soft.deleted \w{1,30} exists/i,
       advice: 'A soft-deleted object holds the name. Recover or purge it, or choose another name.',
       sample: 'Status=409 Code="Conflict" Message="Secret crate is in a deleted but recoverable state."',
@@ -87,6 +102,7 @@ export const REFUSALS: RuleTable = {
     {
       id: 'resource-in-failed-state',
       class: 'permanent',
+      explainedBy: ['update', 'delete'],
       says: anyOf(
         /\b(?:is|are) (?:currently |now )?in (?:an? |the )?(?:Failed (?:provisioning )?state|(?:provisioning )?state:? Failed)/,
         `${CURRENT_STATE}Failed|has not been provisioned successfully`,
@@ -97,6 +113,7 @@ export const REFUSALS: RuleTable = {
     {
       id: 'resource-stopped',
       class: 'permanent',
+      explainedBy: ['update', 'delete'],
       says: anyOf(
         `\\bis (?:currently |now )?in (?:an? |the )?(?:(?:${RESTING_STATE}) (?:state|status)|(?:state|status):? (?:${RESTING_STATE})\\b)`,
         `${CURRENT_STATE}(?:${RESTING_STATE})\\b`,

@@ -67,6 +67,7 @@ export const RESOURCE_MANAGER: RuleTable = {
     {
       id: 'provider-registration-denied',
       class: 'permanent',
+      explainedBy: [],
       codes: ['AuthorizationFailed'],
       says: /register(?:ing)? (?:resource )?provider/i,
       inProviderWords: true,
@@ -130,7 +131,6 @@ export const RESOURCE_MANAGER: RuleTable = {
       id: 'resource-group-not-empty',
       class: 'permanent',
       says: /Resource Group still contains Resources/,
-      general: true,
       advice:
         'Delete or move the listed resources, or turn off the `prevent_deletion_if_contains_resources` feature.',
       sample: 'deleting Resource Group "rg-orchard": the Resource Group still contains Resources.',
@@ -138,6 +138,7 @@ export const RESOURCE_MANAGER: RuleTable = {
     {
       id: 'scope-locked',
       class: 'permanent',
+      explainedBy: ['delete'],
       codes: ['ScopeLocked', 'DenyAssignmentAuthorizationFailed'],
       advice: 'A management lock or a deny assignment covers the scope. `az lock list` shows the locks.',
       sample: 'Status=409 Code="ScopeLocked" Message="Remove the lock and try again."',
@@ -145,6 +146,7 @@ export const RESOURCE_MANAGER: RuleTable = {
     {
       id: 'policy-denied',
       class: 'permanent',
+      explainedBy: [],
       codes: ['RequestDisallowedByPolicy', 'RequestDisallowedByAzure'],
       advice: 'Azure Policy denies the request. Meet the named policy, or ask its owner for an exemption.',
       sample: 'unexpected status 403 with error: RequestDisallowedByPolicy: A tag is missing.',
@@ -152,6 +154,7 @@ export const RESOURCE_MANAGER: RuleTable = {
     {
       id: 'unavailable-in-region',
       class: 'permanent',
+      explainedBy: [],
       codes: [
         'SkuNotAvailable',
         'LocationNotAvailableForResourceType',
@@ -168,6 +171,7 @@ export const RESOURCE_MANAGER: RuleTable = {
     {
       id: 'name-taken',
       class: 'permanent',
+      explainedBy: ['delete'],
       says: /is already (?:taken|in use|used by another)|name (?:\S{1,100} )?is not (?:available|unique)|same name cannot be created in location/i,
       unless: /\b(?:port|priority|address|subnet|prefix) (?:\S{1,100} )?is already/i,
       advice: NAME_TAKEN,
@@ -176,6 +180,7 @@ export const RESOURCE_MANAGER: RuleTable = {
     {
       id: 'global-name-taken',
       class: 'permanent',
+      explainedBy: ['delete'],
       codes: [
         'StorageAccountAlreadyTaken',
         'StorageAccountAlreadyExists',
@@ -193,6 +198,7 @@ export const RESOURCE_MANAGER: RuleTable = {
     {
       id: 'subscription-unusable',
       class: 'permanent',
+      explainedBy: [],
       codes: [
         'SubscriptionNotFound',
         'InvalidSubscriptionId',
@@ -205,6 +211,7 @@ export const RESOURCE_MANAGER: RuleTable = {
     {
       id: 'resource-group-being-deleted',
       class: 'permanent',
+      explainedBy: [],
       codes: ['ResourceGroupBeingDeleted'],
       advice: 'The resource group is being deleted. Plan again once it is gone.',
       sample: 'Status=409 Code="ResourceGroupBeingDeleted" Message="The group is being deprovisioned."',

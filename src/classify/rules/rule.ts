@@ -1,6 +1,7 @@
 import type { ErrorClass } from '../../manifest/types.js';
 import type { Prerequisite } from '../context/prerequisite.js';
 import type { Phase } from '../parse/phase.js';
+import type { Written } from '../types.js';
 
 /** A kind of error. It matches when all the conditions that it has hold. */
 export interface Rule {
@@ -26,10 +27,15 @@ export interface Rule {
   onlyAfter?: Prerequisite;
   /** In contextual.ts: the step that failed, which only a run knows. */
   action?: 'create';
-  /** It says little about the cause, so the rules in contextual.ts may overrule it. */
-  general?: true;
+  /**
+   * For an error that is not retried by its text: only these writes can explain it, and only if it names them.
+   * A quota has none. A taken name has `delete`, of whatever held the name, and so has each rule of class `exists`.
+   */
+  explainedBy?: readonly Written['action'][];
   /** For an error that may be permanent: at most this many retries, and none once the same error has come back. */
   retries?: number;
+  /** In contextual.ts: after this many retries the run no longer explains the error, and its text decides. */
+  explainsFor?: number;
   /** For contention whose operations are brief: after how many attempts the same one counts as stuck. */
   stuckAfter?: number;
   /** The error is not transient, but a brief race looks the same: so many quick attempts rule that out. */

@@ -47,6 +47,7 @@ export const STORAGE: RuleTable = {
     {
       id: 'storage-lease-lost',
       class: 'permanent',
+      explainedBy: [],
       codes: [
         'LeaseIdMissing',
         'LeaseLost',

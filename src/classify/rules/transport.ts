@@ -12,6 +12,7 @@ export const TRANSPORT: RuleTable = {
     {
       id: 'provider-host-unknown',
       class: 'ordering',
+      explainedBy: [],
       says: /failed to configure Vault address|no Host in request URL|unsupported protocol scheme ""|<localhost>.{0,200}(?:refused|cannot assign requested address)|tcp (?:127\.0\.0\.1|\[::1\]):(?:80|1433|3306|5432): |connection to the server localhost:8080 was refused/,
       inProviderWords: true,
       advice:
@@ -31,6 +32,7 @@ export const TRANSPORT: RuleTable = {
     {
       id: 'provisioner-cannot-connect',
       class: 'permanent',
+      explainedBy: [],
       says: /timeout - last error: /,
       inProviderWords: true,
       advice:

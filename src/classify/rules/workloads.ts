@@ -7,6 +7,7 @@ export const WORKLOADS: RuleTable = {
     {
       id: 'script-failed',
       class: 'permanent',
+      explainedBy: [],
       says: /The provided script failed|^External Program Execution Failed(?!.{0,2000}Error Message: \S)|error executing <name>: Process exited with status/,
       inProviderWords: true,
       advice: "The script ended with an error. Read the script's own output.",
@@ -24,6 +25,7 @@ export const WORKLOADS: RuleTable = {
     {
       id: 'pod-not-evicted',
       class: 'permanent',
+      explainedBy: [],
       says: /\b(?:evict|drain).{0,600}disruption ?budget/i,
       advice: 'A disruption budget keeps a node from draining. Relax it, or add replicas.',
       sample: 'Code="UpgradeFailed" Message="Eviction got Too Many Requests from a Pod Disruption Budget."',

@@ -1,24 +1,20 @@
 // Lets a refused call wait for the writes that may explain its error, without two calls waiting for each other.
 import { once } from 'node:events';
-import type { Step } from '../../classify/context/run.js';
 import type { Notice } from '../../relay/types.js';
 import type { ApplyLog } from '../pass/apply-log.js';
 
 export class RelatedWrites {
-  /** For each call that waits, the addresses that it may be for. */
-  readonly #waiting = new Set<string[]>();
-  /** Deletes that have failed, or that are held for a turn which may come only after the refused call's. */
+  /** How many waiting calls may be for each address. The relay cannot always tell two instances apart. */
+  readonly #waiting = new Map<string, number>();
+  /** Deletes that have failed, and those that the relay holds for a later stage. Waiting for one would never end. */
   readonly #idle = new Set<string>();
 
   constructor(readonly log: ApplyLog) {}
 
-  /** The apply's steps, but for those that wait for another one and so can explain nothing. */
-  steps(): Step[] {
-    const waits = new Set([...this.#waiting, [...this.#idle]].flat());
-    return this.log.steps.filter((it) => it.endedAt !== undefined || !waits.has(it.change.address.text));
-  }
+  /** Whether the address's call is waiting for another one. Until it is sent, it explains no error. */
+  readonly isWaiting = (address: string): boolean => this.#waiting.has(address) || this.#idle.has(address);
 
-  /** Those of `others` that a call can wait for. One that it may itself be for would never end. */
+  /** Those of `others` that are in flight. `own` are the addresses that the call may be for: it cannot wait for itself. */
   inFlight(own: string[], others: string[]): string[] {
     return others.filter((it) => !own.includes(it) && this.#isInFlight(it));
   }
@@ -38,10 +34,18 @@ export class RelatedWrites {
 
   /** Resolves when none of `others` is in flight, or on an interrupt. */
   async wait(own: string[], others: string[], signal: AbortSignal): Promise<void> {
-    this.#waiting.add(own);
+    this.#count(own, 1);
     while (!signal.aborted && this.inFlight(own, others).length > 0) {
       await once(this.log.events, 'change', { signal }).catch(() => {});
     }
-    this.#waiting.delete(own);
+    this.#count(own, -1);
+  }
+
+  #count(addresses: string[], change: number): void {
+    for (const address of addresses) {
+      const calls = (this.#waiting.get(address) ?? 0) + change;
+      if (calls > 0) this.#waiting.set(address, calls);
+      else this.#waiting.delete(address);
+    }
   }
 }

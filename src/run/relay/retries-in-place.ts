@@ -18,10 +18,11 @@ export function answerFailedCall(
   signal: AbortSignal,
 ): Decision {
   const { clock, recorder, retriedInPlace } = tools;
-  const steps = related?.steps();
+  const steps = related?.log.steps;
   const step = steps && call.action === 'read' ? 'apply' : call.action;
   const [attempt] = classifyErrors(tools, state, call.errors, {
     steps,
+    isWaiting: related?.isWaiting,
     stepAt: () => ({ step, tookMs: call.tookMs }),
   });
   if (!attempt) return {};

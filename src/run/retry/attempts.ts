@@ -22,7 +22,7 @@ const BATCH_MS = 10_000;
 export const hasClass = ({ errors }: Attempt, errorClass: string): boolean =>
   errors.some(({ verdict }) => verdict.class === errorClass);
 
-/** Whether and when to try again after `attempt`. The budget counts the address's own attempts and backoffs. */
+/** Whether and when to try again after `attempt`. Each class of error has its own count of attempts. */
 export function delayAfter(
   { manifest, request }: Pick<RunState, 'manifest' | 'request'>,
   earlier: readonly Attempt[],
@@ -34,11 +34,22 @@ export function delayAfter(
   }
   const policy = { ...manifest.retry, ...manifest.stages.find(({ name }) => name === attempt.stage)?.retry };
   const all = [...earlier, attempt];
-  const elapsedMs = all.reduce((sum, { tookMs, delayMs = 0 }) => sum + tookMs + delayMs, 0);
-  const spent = { attempts: all.length, elapsedMs, lastAttemptMs: attempt.tookMs };
+  const timeOf = (some: Attempt[]) =>
+    some.reduce((sum, { tookMs, delayMs = 0 }) => sum + tookMs + delayMs, 0);
+  // The delete and the create of a replacement each have their own count too.
+  const ofStep = all.filter(({ step }) => (step === 'delete') === (attempt.step === 'delete'));
+  const spentOn = (errorClass: string) => {
+    const own = ofStep.filter((it) => hasClass(it, errorClass));
+    return {
+      attempts: own.length,
+      elapsedMs: timeOf(own),
+      totalMs: timeOf(all),
+      lastAttemptMs: attempt.tookMs,
+    };
+  };
   return nextDelay(
     attempt.errors.map(({ verdict }) => verdict),
-    spent,
+    spentOn,
     policy,
     () => chance,
   );

@@ -17,6 +17,7 @@ export type FailedStep = Pick<Attempt, 'step' | 'tookMs'>;
 /** The apply that the errors come from. */
 export interface During {
   steps?: readonly Step[];
+  isWaiting?: (address: string) => boolean;
   stepAt(address: string): FailedStep;
 }
 
@@ -39,7 +40,8 @@ export function classifyErrors(
     return blocks.find(isPending) ?? blocks[0] ?? NO_ADDRESS;
   };
   const run = {
-    journal: [...state.journal, ...(during.steps ?? [])],
+    journals: [state.journal, during.steps ?? []],
+    isWaiting: during.isWaiting,
     graph: state.layout.graph,
     stateGraph: state.fullPlan?.stateGraph ?? NO_GRAPH,
     rules: state.manifest.errors,
@@ -65,6 +67,6 @@ function classifyOne(
 ): ClassifiedError {
   const diagnostic = withoutProvisionerSecrets(error, recorder.secretive, recorder.secrets, project);
   // The cause is cut short, so it is taken from masked text: half a secret would escape the mask.
-  const { cause } = classify(recorder.secrets.maskAll(diagnostic), context);
+  const { cause } = classify(recorder.secrets.maskAll(diagnostic));
   return { diagnostic, verdict: { ...classify(error, context), cause } };
 }
