@@ -6,7 +6,7 @@ import { withMoves } from './pass/moves.js';
 import { recordApply } from './pass/record.js';
 import { giveUp, recordRetriesInPlace } from './retry/attempts.js';
 import { recordFailedPlan } from './retry/failures.js';
-import { failing, isDone, NO_ADDRESS, workAt } from './state/resource.js';
+import { afterDelete, failing, isDone, NO_ADDRESS, workAt } from './state/resource.js';
 import { updateAll, updateEach, type RunState } from './state/run-state.js';
 
 export function nextState(before: RunState, outcome: Outcome, moment: Moment): RunState {
@@ -14,7 +14,7 @@ export function nextState(before: RunState, outcome: Outcome, moment: Moment): R
   // A delete ends this run's claim to an object. The relay's attempts come after it, and can make a new claim.
   const steps = outcome.kind === 'applied' ? outcome.log.steps : [];
   const deleted = steps.filter(({ action, ok }) => action === 'delete' && ok).map(({ change }) => change);
-  const unclaimed = updateEach(before, deleted, (it) => ({ ...it, acceptedCreate: undefined }));
+  const unclaimed = updateEach(before, deleted, afterDelete);
   const state = updateAll(recordRetriesInPlace(unclaimed, retriedInPlace), changedByOthers, (resource) =>
     isDone(resource) || resource.written ? { ...resource, overwritten: true } : resource,
   );

@@ -13,10 +13,11 @@ import { AttemptsInPlace } from './relay/attempts-in-place.js';
 import type { Request } from './request.js';
 import { openPlan, readSavedPlan, savePlan } from './saved-plan/saved.js';
 import { failuresOf, initialState, type RunState } from './state/run-state.js';
-import { appliedCounts, closingNotes, remaining, stageResults, withMaskAdvice } from './summary/build.js';
+import { closingNotes, remaining, stageResults, withMaskAdvice } from './summary/build.js';
 import { failureOf } from './summary/failure.js';
 import { Recorder } from './summary/recorder.js';
 import type { Failure, Summary } from './summary/types.js';
+import { appliedCounts, writesOf } from './summary/writes.js';
 
 /** As far as a run has come. The summary makes do with that. */
 interface Reached {
@@ -135,6 +136,7 @@ function summarise(request: Request, reached: Reached, recorder: Recorder, inter
     plan: recorder.plan,
     savedPlan: recorder.savedPlan,
     counts: appliedCounts(state),
+    writes: writesOf(state),
     invocations: recorder.invocations || undefined,
     stages: shown ? stageResults(shown, recorder, result) : [],
     remaining: shown ? remaining(shown) : [],

@@ -35,7 +35,7 @@ test('our own leftovers end healthy and in state, and so does one deleted by han
   t.like(p.state(), { addresses, tainted: [] });
   t.deepEqual(methods(p, 'failed'), ['PUT', 'DELETE', 'PUT']);
   t.deepEqual(methods(p, 'unread'), ['PUT']);
-  t.regex(recovered.stdout, /Resources: 2 added, 0 changed, 0 destroyed/);
+  t.regex(recovered.stdout, /Resources: 2 imported, 2 added, 0 changed, 1 destroyed/);
   t.notDeepEqual(temporary, {});
   t.deepEqual(importFiles(p), []);
 

@@ -28,12 +28,27 @@ async function deploy(address: string, creates: Fate[], more: Partial<Script> = 
   return { steps: steps.map((it) => it.replace(` ${address}`, '')).join(' '), ...summary };
 }
 
-test('a healthy leftover is imported, and counts as added', async (t) => {
+test('a healthy leftover is imported, and counts as added and imported', async (t) => {
   t.like(await deploy(DASHBOARD, [VANISHED, EXISTS]), {
     steps: 'create! create!',
     result: 'succeeded',
-    counts: { add: 1, import: 0, destroy: 0 },
+    counts: { add: 1, import: 1, destroy: 0 },
+    writes: [
+      { action: 'create', extra: undefined },
+      { action: 'import', extra: 'recovery' },
+    ],
   });
+});
+
+test("the summary counts and names azstage's own import and delete", async (t) => {
+  const write = (action: string, more = {}) => ({ address: ENDPOINT, action, stage: 'rest', ...more });
+  const own = { extra: 'recovery' };
+  const leftover = await deploy(ENDPOINT, [FAILED, EXISTS]);
+  t.deepEqual(leftover.writes, [write('import', own), write('delete', own), write('create')]);
+  t.like(leftover.counts, { import: 1, destroy: 1, add: 1 });
+  const tainted = await deploy(ENDPOINT, [{ error: TRANSIENT, taints: true }]);
+  t.deepEqual(tainted.writes, [write('delete', own), write('create')]);
+  t.like(tainted.stages, [{ counts: { destroy: 1, add: 1 } }]);
 });
 
 test('a healthy leftover of a replacement is not replaced once more', async (t) => {

@@ -7,8 +7,8 @@ import { unsentSecrets } from '../retry/unsent.js';
 import { stageOf } from '../state/pending.js';
 import { withWork, workAt } from '../state/resource.js';
 import { at, updateEach, withNote, withNotes, type RunState } from '../state/run-state.js';
-import { countsOf, withApplied } from '../summary/counts.js';
 import type { Note } from '../summary/types.js';
+import { allWritesOf, withWrites } from '../summary/writes.js';
 import { needsNewPlan } from './decide.js';
 import { withdrawn } from './difference.js';
 
@@ -29,9 +29,12 @@ export function dropMissing(before: RunState, wanted: Change[], actual: Plan): R
   return updateEach(confirmUpdates(warned, wanted, planned), missing, (resource, change) => {
     // A delete, an import or a move that a failed apply had, and that is no longer planned, has happened.
     const happened = wasTried(change) && (!writes(change) || change.after == null);
-    if (!happened) return withWork(resource, { kind: 'unchanged' });
+    // So has an update that failed only after Azure had accepted it.
+    const isUpdated = at(before, change.address.text).failedUpdate && resource.status.kind !== 'failed';
+    const next = withWork(resource, happened ? { kind: 'done', change } : { kind: 'unchanged' });
+    if (!happened && !isUpdated) return next;
     const stage = stageOf(before, change.address.text) ?? REST;
-    return withApplied(withWork(resource, { kind: 'done', change }), change, countsOf(change), stage);
+    return withWrites(next, change, allWritesOf(next, change, before.journal.length - 1), { stage });
   });
 }
 

@@ -2,23 +2,23 @@ import { EventEmitter } from 'node:events';
 import type { Step } from '../../classify/context/run.js';
 import { writes, type Change, type Invocation } from '../../terraform/plan.js';
 import type { Message } from '../../terraform/stream.js';
-import { countsOf, NO_COUNTS } from '../summary/counts.js';
+import { tally, countsOf } from '../summary/counts.js';
 import type { Counts } from '../summary/types.js';
 
-const COUNTED = { create: 'add', update: 'change', delete: 'destroy' } as const;
-
-/** What one apply's event stream shows to have happened. Its exit code proves nothing. */
+/**
+ * The steps of one apply, as Terraform's event stream tells them. The exit code cannot stand in for this: under
+ * `-target`, an apply can succeed and still leave a planned change out.
+ */
 export class ApplyLog {
-  /** Each create, update and delete, oldest first. A replacement is two steps. */
+  /** Each create, update and delete that Terraform has started, oldest first. A replacement is two steps. */
   readonly steps: Step[] = [];
-  /** The step that failed, or never ended, at each address. */
+  /** The step that failed, or has not ended, at each address. */
   readonly unfinished = new Map<string, Step>();
   /** Emits `change` when a step ends. */
   readonly events = new EventEmitter().setMaxListeners(0);
-  /** How long the last failed call took, by the relay. A step also spans lanes and earlier attempts. */
+  /** How long the last failed provider call took. Its step is longer: that includes lanes and earlier attempts. */
   readonly failedCallMs = new Map<string, number>();
-  readonly #latest = new Map<string, Step>();
-  readonly #completed = new Map<string, Counts>();
+  readonly #stepsAt = new Map<string, Step[]>();
   readonly #invoked = new Set<string>();
   readonly #changes: Map<string, Change>;
 
@@ -27,59 +27,57 @@ export class ApplyLog {
   }
 
   see({ type, hook }: Message, now: number): void {
-    const [address, action] = [hook?.resource?.addr, hook?.action];
+    const [address = '', action] = [hook?.resource?.addr, hook?.action];
     if (type === 'action_complete' && typeof action === 'object') {
       this.#invoked.add(`${action.addr} ${hook?.lifecycle?.resource.addr}`);
     }
-    const change = this.#changes.get(address ?? '');
-    if (
-      address === undefined ||
-      !change ||
-      (action !== 'create' && action !== 'update' && action !== 'delete')
-    )
-      return;
+    const change = this.#changes.get(address);
+    if (!change || (action !== 'create' && action !== 'update' && action !== 'delete')) return;
     if (type === 'apply_start') {
       const step: Step = { change, action, startedAt: now };
       this.steps.push(step);
-      this.#latest.set(`${action} ${address}`, step);
+      this.#stepsAt.set(address, [...this.stepsAt(address), step]);
       this.unfinished.set(address, step);
     }
     if (type !== 'apply_complete' && type !== 'apply_errored') return;
-    const ok = type === 'apply_complete';
-    Object.assign(this.#latest.get(`${action} ${address}`) ?? {}, { endedAt: now, ok, id: hook?.id_value });
+    const step = this.stepsAt(address).findLast((it) => it.action === action && it.endedAt === undefined);
+    if (step) this.#end(step, { endedAt: now, ok: type === 'apply_complete', id: hook?.id_value });
     this.events.emit('change');
-    if (ok) this.#complete(address, action);
   }
 
-  /** For an apply that ran to its end without errors. Of steps that overlap at one address, Terraform tells one end. */
+  /**
+   * For an apply that ended without errors. When an object and its deposed copy are deleted at the same time,
+   * Terraform prints only one `apply_complete` for their address.
+   */
   completeAll(now: number): void {
-    for (const step of this.steps.filter(({ ok }) => ok === undefined)) {
-      Object.assign(step, { endedAt: now, ok: true });
-      this.#complete(step.change.address.text, step.action);
-    }
+    for (const step of this.steps) if (step.ok === undefined) this.#end(step, { endedAt: now, ok: true });
   }
 
-  #complete(address: string, action: Step['action']): void {
-    if (this.unfinished.get(address)?.action === action) this.unfinished.delete(address);
-    const [counts, field] = [this.completed(address), COUNTED[action]];
-    this.#completed.set(address, { ...counts, [field]: counts[field] + 1 });
+  #end(step: Step, end: Pick<Step, 'endedAt' | 'ok' | 'id'>): void {
+    Object.assign(step, end);
+    const { text } = step.change.address;
+    if (end.ok && this.unfinished.get(text)?.action === step.action) this.unfinished.delete(text);
+  }
+
+  stepsAt(address: string): readonly Step[] {
+    return this.#stepsAt.get(address) ?? [];
   }
 
   completed(address: string): Counts {
-    return this.#completed.get(address) ?? NO_COUNTS;
+    return tally(this.stepsAt(address).filter(({ ok }) => ok));
   }
 
   isTouched(address: string): boolean {
-    return this.#completed.has(address);
+    return this.stepsAt(address).some(({ ok }) => ok);
   }
 
-  /** Whether an action did not complete, though its trigger did and so will not be planned again. */
+  /** Whether an action did not complete although the change that triggers it did. No later plan will hold it. */
   hasMissed({ address, trigger }: Invocation): boolean {
     if (this.#invoked.has(`${address} ${trigger}`)) return false;
     return trigger === undefined || this.completed(trigger).add + this.completed(trigger).change > 0;
   }
 
-  /** What is left of a change. One that only edits state has no steps to show, and is left whole. */
+  /** The part of a change that the apply did not do. A move or an import has no steps, so all of it is returned. */
   remainder(change: Change): Change | undefined {
     if (!writes(change)) return change;
     const [needed, done] = [countsOf(change), this.completed(change.address.text)];
@@ -89,7 +87,7 @@ export class ApplyLog {
     if (deleted)
       return { ...change, action: change.action === 'replace' ? 'create' : change.action, deposed: [] };
     if (!written || (change.action === 'delete' && done.destroy === 0)) return change;
-    // The current object goes first, so what is left is deposed, perhaps under a key that only the next plan tells.
+    // Only a deposed object is still to be deleted. If this apply deposed it, only the next plan tells its key.
     const deposed = change.deposed.length > 0 ? change.deposed : ['?'];
     return { ...change, action: 'no-op', createFirst: false, deposed };
   }

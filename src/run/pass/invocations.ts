@@ -25,7 +25,7 @@ export function failLostInvocations(
         `Planned actions did not complete: ${actions.join(', ')}`,
         'State does not remember them, so the next run will not invoke them. Do that yourself:',
       ),
-      stage: at(state, address).applied?.stage,
+      stage: at(state, address).writes[0]?.stage,
       snippet: actions.map((action) => `azstage apply -invoke='${action}'`).join('\n'),
     };
     return { address, failure };

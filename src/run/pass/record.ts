@@ -1,5 +1,4 @@
 // Takes the result of an apply into the run's state.
-import { REST } from '../../plan/work.js';
 import { isLockRefused, isStalePlan, isStateTrouble } from '../../terraform/known-diagnostics.js';
 import { writes, type Change } from '../../terraform/plan.js';
 import { hasUnknown } from '../../terraform/values.js';
@@ -8,7 +7,6 @@ import { countSurprise } from '../approval/surprises.js';
 import { allowsOnePassOnly, type Request } from '../request.js';
 import { giveUp } from '../retry/attempts.js';
 import { recordFailedPlan, recordFailedSteps } from '../retry/failures.js';
-import { stageOf } from '../state/pending.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
 import { afterReplacing } from '../state/replacements.js';
 import { changeAt, isDone, NO_ADDRESS, withWork, type Resource } from '../state/resource.js';
@@ -21,9 +19,9 @@ import {
   type ReadyPlan,
   type RunState,
 } from '../state/run-state.js';
-import { withApplied } from '../summary/counts.js';
 import { failLostInvocations } from './invocations.js';
 import { recordMoves } from './moves.js';
+import { recordWrites } from './record-writes.js';
 import { tooLateForValue } from './shared-values.js';
 
 const MOST_TIMES_LEFT_OUT = 3;
@@ -99,11 +97,11 @@ export function isWhole(request: Request, { kind }: ReadyPlan): boolean {
 function recordSteps(state: RunState, applied: Applied): RunState {
   const { ready, log } = applied;
   const { changes } = ready.plan;
-  let recorded = updateEach(afterReplacing(state, changes, log), changes, (resource, change) => {
-    const next = afterSteps(resource, change, applied, isWhole(state.request, ready));
-    const { text } = change.address;
-    return withApplied(next, change, log.completed(text), stageOf(state, text) ?? applied.stage ?? REST);
-  });
+  const whole = isWhole(state.request, ready);
+  const stepped = updateEach(afterReplacing(state, changes, log), changes, (resource, change) =>
+    afterSteps(resource, change, applied, whole),
+  );
+  let recorded = recordWrites(state, stepped, applied);
   for (const { advice } of tooLateForValue(recorded, pendingChanges(recorded)))
     recorded = withNote(recorded, 'warning', advice);
   // A change that only a perpetual diff causes is approved before the apply, but it never becomes pending.

@@ -29,7 +29,8 @@ export function importsAndReplaces(
   // Once `-replace` has deleted an adopted object, there is nothing left to import.
   const adoptions = (state.request.adopt ?? []).filter(({ address }) => {
     const resource = at(state, address);
-    return !isDone(resource) && !resource.applied?.counts.destroy && !resource.leftover;
+    const isDeleted = resource.writes.some(({ action }) => action === 'delete');
+    return !isDone(resource) && !isDeleted && !resource.leftover;
   });
   return {
     imports: [...adoptions, ...leftovers].filter(({ address }) => isWanted(address)),

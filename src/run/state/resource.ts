@@ -10,7 +10,7 @@ import type { Verdict } from '../../classify/types.js';
 import type { AcceptedCreate, Recovery } from '../../recover/leftover.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import type { Change } from '../../terraform/plan.js';
-import type { Counts, Failure } from '../summary/types.js';
+import type { Failure, Write } from '../summary/types.js';
 
 /** Stands for an address where an error has none: the state lock, a provider's login, an output. */
 export const NO_ADDRESS = '';
@@ -41,6 +41,12 @@ export interface Leftover {
   recovery: Recovery;
 }
 
+export interface RecordedWrite extends Pick<Write, 'stage' | 'extra'> {
+  action: Write['action'] | 'forget';
+  /** How many steps the run had started before it. */
+  order: number;
+}
+
 export type WorkStatus =
   | { kind: 'unchanged' }
   | { kind: 'pending'; change: Change }
@@ -61,8 +67,8 @@ export interface Resource {
   readonly attempts: readonly Attempt[];
   /** How many applies ended without an error and yet left its change undone. */
   readonly timesLeftOut: number;
-  /** What the summary counts. */
-  readonly applied?: { stage: string; counts: Counts };
+  /** What this run has done here, oldest first. */
+  readonly writes: readonly RecordedWrite[];
   /** This run has created or updated it, even if its old object is still to be deleted. */
   readonly written?: boolean;
   /** Terraform skipped its update at apply, because the unknown values turned out unchanged. */
@@ -83,7 +89,12 @@ export interface Resource {
   readonly collided?: boolean;
 }
 
-export const UNCHANGED: Resource = { status: { kind: 'unchanged' }, attempts: [], timesLeftOut: 0 };
+export const UNCHANGED: Resource = {
+  status: { kind: 'unchanged' },
+  attempts: [],
+  timesLeftOut: 0,
+  writes: [],
+};
 
 /** How far its change has come, errors aside. */
 export function workAt({ status }: Resource): WorkStatus {
@@ -130,6 +141,9 @@ export function asScheduled(resource: Resource, change: Change): Change {
     ? { ...change, action: 'create', createFirst: false, importing: undefined }
     : change;
 }
+
+/** The object that a failed create may have left is gone once a delete at its address has succeeded. */
+export const afterDelete = (resource: Resource): Resource => ({ ...resource, acceptedCreate: undefined });
 
 export function failing(resource: Resource, failures: NonEmpty<Failure>): Resource {
   const { status } = resource;

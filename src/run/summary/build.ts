@@ -4,14 +4,10 @@ import { adoptFlag, replaceFlag } from '../../terraform/import-file.js';
 import { leftoversOf, replacesOf } from '../state/imports.js';
 import { scheduleOf } from '../state/pending.js';
 import { failuresOf, type RunState } from '../state/run-state.js';
-import { sum, viewOf } from './counts.js';
+import { viewOf } from './counts.js';
 import type { Recorder } from './recorder.js';
 import type { Failure, Note, StageResult, Summary } from './types.js';
-
-export function appliedCounts(state: RunState | undefined, stage?: string): Summary['counts'] {
-  const applied = [...(state?.resources.values() ?? [])].flatMap((resource) => resource.applied ?? []);
-  return sum(applied.filter((it) => stage === undefined || it.stage === stage).map(({ counts }) => counts));
-}
+import { appliedCounts } from './writes.js';
 
 /** The changes and the deferred resources that were not applied. */
 const leftIn = (state: RunState) =>

@@ -1,5 +1,4 @@
 import type { Change } from '../../terraform/plan.js';
-import { isDone, type Resource } from '../state/resource.js';
 import type { ChangeView, Counts } from './types.js';
 
 export const NO_COUNTS: Readonly<Counts> = { add: 0, change: 0, destroy: 0, import: 0, forget: 0 };
@@ -14,18 +13,24 @@ export function countsOf({ action, forgetsOld, deposed, importing }: Change): Co
   };
 }
 
-function combine(a: Counts, b: Counts, how: (x: number, y: number) => number): Counts {
-  return {
-    add: how(a.add, b.add),
-    change: how(a.change, b.change),
-    destroy: how(a.destroy, b.destroy),
-    import: how(a.import, b.import),
-    forget: how(a.forget, b.forget),
-  };
+export const COUNTED_AS = {
+  create: 'add',
+  update: 'change',
+  delete: 'destroy',
+  import: 'import',
+  forget: 'forget',
+} as const;
+
+export function tally(writes: readonly { action: keyof typeof COUNTED_AS }[]): Counts {
+  const counts = { ...NO_COUNTS };
+  for (const { action } of writes) counts[COUNTED_AS[action]]++;
+  return counts;
 }
 
 export function sum(all: Counts[]): Counts {
-  return all.reduce((total, counts) => combine(total, counts, (x, y) => x + y), { ...NO_COUNTS });
+  const total = { ...NO_COUNTS };
+  for (const counts of all) for (const field of Object.values(COUNTED_AS)) total[field] += counts[field];
+  return total;
 }
 
 export function viewOf({ address, action, forgetsOld, deposed, importing }: Change): ChangeView {
@@ -33,15 +38,4 @@ export function viewOf({ address, action, forgetsOld, deposed, importing }: Chan
   if (action !== 'no-op') return { address: address.text, action };
   if (deposed.length > 0) return { address: address.text, action: 'delete' };
   return { address: address.text, action: importing === undefined ? 'move' : 'import' };
-}
-
-/** Adds an apply's steps to what the summary counts. A retry's extra steps are attempts, and not more changes. */
-export function withApplied(resource: Resource, change: Change, steps: Counts, stage: string): Resource {
-  const planned = countsOf(resource.approved ?? change);
-  // Imports and forgets have no steps in the stream, and the create of a leftover that was kept never completed.
-  const silent = isDone(resource) && { import: planned.import, forget: planned.forget };
-  const kept = isDone(resource) && resource.recoveries !== undefined && { add: planned.add };
-  const earlier = resource.applied ?? { stage, counts: NO_COUNTS };
-  const capped = combine(sum([earlier.counts, { ...steps, ...silent, ...kept }]), planned, Math.min);
-  return { ...resource, applied: { ...earlier, counts: combine(earlier.counts, capped, Math.max) } };
 }
