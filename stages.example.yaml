@@ -3,6 +3,10 @@
 # and a manifest adds what it cannot, such as the gate below. Every key: docs/manifest.md.
 version: 1
 
+# No plan may delete or replace a match, unless --allow-delete names it:
+#
+# protect: [azurerm_databricks_workspace.this]
+
 stages:
   # A target is a Terraform address, or a pattern with *. Its dependencies come along.
   - name: network
@@ -23,7 +27,7 @@ stages:
     parallelism: 1
 
     # Hooks are lists of commands, and a command is a list of words; no shell reads them.
-    # They run only in an apply that changes something in this stage.
+    # `finally` takes commands too, and also runs after a failure or an interrupt.
     before: [[echo, Linking, '${azurerm_databricks_workspace.this.name}']]
     after: [[echo, The private links are up]]
 
@@ -45,6 +49,20 @@ stages:
     retry:
       attempts: 10
 
+  # A rollout changes the instances of a for_each or a count in batches, and stops at the first
+  # batch that fails `verify`. This configuration has nothing to roll out; examples/rollout has.
+  #
+  # - name: regions
+  #   targets: [module.region]
+  #   rollout:
+  #     order: [canary] # these keys first; the others follow, sorted
+  #     batch: [1, 25%] # a count or a share of all keys; the last entry repeats
+  #     bake: 10m # verify must keep passing this long before the next batch
+  #   before: [[./drain.sh, '${each.key}']]
+  #   verify:
+  #     - http: ${module.region[each.key].azurerm_linux_web_app.this.default_hostname}/health
+  #   finally: [[./undrain.sh, '${each.key}']]
+
 # For each target that fails with a transient error. Other errors are never retried.
 retry:
   attempts: 6
@@ -58,6 +76,11 @@ retry:
 #   - match: our proxy is restarting # a regular expression
 #     class: network
 #     targets: [databricks_*]
+
+# A stage's hooks do not run in a destroy. These do:
+#
+# destroy:
+#   before: [[./lift-lock.sh]]
 
 # These run when an apply ends, with the path of its JSON report in AZSTAGE_REPORT_FILE.
 # To tell a chat, put a script of your own here: [[./notify.sh, deployed]].

@@ -91,7 +91,7 @@ const MISPLACED = new Map([
 
 function unknownKey(key: string, culprit: Tree, allowed: string): Finding {
   const meant = didYouMean(SYNONYMS.get(key) ?? key, allowed.split(', '));
-  const advice = meant ? `did you mean "${meant}"?` : (MISPLACED.get(key) ?? `the keys here are ${allowed}`);
+  const advice = MISPLACED.get(key) ?? (meant ? `did you mean "${meant}"?` : `the keys here are ${allowed}`);
   return { at: culprit.keyAt ?? culprit.at, message: `unknown key ${quote(key)}; ${advice}`, culprit };
 }
 

@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { isDeepStrictEqual } from 'node:util';
 import { decodeText } from '../text.js';
 import { MAX_BYTES, refuseIfTooLarge } from './limit.js';
 import { fileError } from './problems.js';
@@ -22,6 +23,12 @@ export async function loadManifest(dir: string, explicitFile?: string): Promise<
   // Loaded late: a run without a manifest should not pay for zod and yaml.
   const { parseManifest } = await import('./parse.js');
   return parseManifest(decodeText(bytes), file);
+}
+
+/** A file that was emptied by mistake would otherwise apply everything at once, without a word. */
+export function emptyManifestWarning({ source, ...settings }: Manifest): string | undefined {
+  if (!source || !isDeepStrictEqual(settings, NO_MANIFEST)) return undefined;
+  return `${source.file} is empty, so this run has none of your stages, gates or hooks. Restore the file, or delete it if you need none.`;
 }
 
 async function findManifest(dir: string): Promise<string | undefined> {

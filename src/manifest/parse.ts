@@ -1,7 +1,7 @@
 import { buildManifest } from './build.js';
 import { expand } from './expand.js';
 import { describeIssue } from './issues.js';
-import { refuseIfTooLarge } from './limit.js';
+import { refuseIfTooLarge, refuseIfTooMany } from './limit.js';
 import { checkNames } from './names.js';
 import { ManifestError } from './problems.js';
 import { checkRollouts } from './rollouts.js';
@@ -14,6 +14,7 @@ import type { Manifest, Problem } from './types.js';
 export function parseManifest(text: string, file: string): Manifest {
   refuseIfTooLarge(file, text.length);
   const { tree, problems: yamlProblems } = expand(parseYaml(text, file));
+  refuseIfTooMany(tree);
   const { valid, problems: schemaProblems } = validate(tree);
   const manifest = valid && { source: { file, text }, ...valid };
   const problems = [...yamlProblems, ...schemaProblems, ...checkNames(tree), ...checkRollouts(tree)];

@@ -29,10 +29,13 @@ function formatProblem({ at, message }: Problem): string {
 
 /** The closest candidate, if it is close enough to be what was meant. */
 export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
+  // Comparing takes time by the square of the length, and nobody misspells a text as long as this.
+  if (word.length > 300) return undefined;
   let best: string | undefined;
   // Two edits is one swapped pair of letters.
   let limit = Math.max(word.length > 3 ? 2 : 1, Math.floor(word.length / 3));
   for (const candidate of candidates) {
+    if (Math.abs(word.length - candidate.length) > limit) continue;
     const edits = distance(word.toLowerCase(), candidate.toLowerCase());
     if (edits > limit) continue;
     best = candidate;

@@ -105,14 +105,14 @@ const gate = mapping({
     ),
   successes: count.optional().describe('How many checks in a row must hold. Default: 1.'),
   timeout: duration
-    .refine((ms) => ms !== 0, 'a gate with a timeout of 0 could never hold')
+    .refine((ms) => ms !== 0, 'a check with a timeout of 0 could never hold')
     .optional()
-    .describe('How long to wait for the gate. Default: 10m.'),
+    .describe('How long to keep trying. Default: 10m.'),
   interval: duration.optional().describe('The wait between two checks. Default: 5s.'),
 })
   .refine(
     ({ http, command }) => (http === undefined) !== (command === undefined),
-    acrossKeys('a gate needs exactly one of "http" and "command"'),
+    acrossKeys('a check needs exactly one of "http" and "command"'),
   )
   .meta({ id: 'gate', oneOf: [{ required: ['http'] }, { required: ['command'] }] });
 

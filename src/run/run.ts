@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { emptyManifestWarning } from '../manifest/load.js';
 import { Relay } from '../relay/client.js';
 import { Scratch } from '../terraform/scratch.js';
 import { Workdir } from '../terraform/workdir.js';
@@ -85,6 +86,8 @@ async function runLoop(
   const opened = given.planFile === undefined ? undefined : await openPlan(given, project, given.planFile);
   const request = opened?.request ?? given;
   const manifest = opened?.manifest ?? (await readManifest(project, given.manifestFile));
+  const empty = !opened && emptyManifestWarning(manifest);
+  if (empty) recorder.note('warning', empty);
   if (existsSync(project.workdir.path('errored.tfstate'))) {
     recorder.note(
       'warning',

@@ -8,6 +8,8 @@ const LINES: [line: string, words: string[], askTerraform: boolean][] = [
   ['azstage --terr', ['--terraform'], true],
   ['azstage apply -au', ['-auto-approve'], false],
   ['azstage plan -au', [], false],
+  ['azstage plan --comm', ['--commands'], false],
+  ['azstage destroy --u', [], false],
   ['azstage plan -out=f  --man', ['--manifest'], false],
   ['azstage plan -man', ['-manifest'], false],
   ['azstage stages --w', ['--why'], false],
@@ -27,7 +29,9 @@ for (const [line, words, askTerraform] of LINES) {
 
 test("every flag of azstage's own is offered", (t) => {
   t.deepEqual(
-    ownCompletions('azstage apply --').words.sort(),
+    [
+      ...new Set(['plan', 'apply'].flatMap((command) => ownCompletions(`azstage ${command} --`).words)),
+    ].sort(),
     [...Object.keys(OWN_FLAGS), 'terraform'].map((name) => `--${name}`).sort(),
   );
 });

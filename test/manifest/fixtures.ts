@@ -22,9 +22,21 @@ stages:
         interval: 500ms
       - command: [./check-dns.sh, "\${output.zone.name}"]
     retry: { attempts: 8 }
+  - name: regions
+    targets: [module.region]
+    optional_keys: true
+    ignore_delete_order: true
+    rollout: { order: [canary, 0], batch: [1, 25%], bake: 10m }
+    before: [[./drain.sh, "\${each.key}"]]
+    verify:
+      - http: \${module.region[each.key].azurerm_public_ip.this.fqdn}/health
+    finally: [[./undrain.sh, "\${each.key}"]]
+protect: ["azurerm_mssql_database.*", module.data]
+destroy: { before: [[./unlock.sh]], after: [[./notify.sh]], finally: [[./lock.sh]] }
 retry: { attempts: 5, delay: 5s, max_delay: 2m, budget: 30m }
 lanes:
   - name: gateway
+    width: 3
     members:
       "azurerm_api_management_backend.*": [resource_group_name, api_management_name]
 errors:

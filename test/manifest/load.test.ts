@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
 import { execa } from 'execa';
-import { loadManifest } from '../../src/manifest/load.js';
+import { emptyManifestWarning, loadManifest } from '../../src/manifest/load.js';
 import { parseManifest } from '../../src/manifest/parse.js';
 import { ManifestError } from '../../src/manifest/problems.js';
 import { NO_MANIFEST } from '../../src/manifest/types.js';
@@ -33,7 +33,7 @@ for (const name of ['stages.yaml', 'stages.yml', 'Stages.YAML']) {
 test('two manifests are an error unless one is chosen', async (t) => {
   const dir = folder(t, { 'stages.yaml': '', 'stages.yml': SAMPLE });
   await refuses(t, loadManifest(dir), /stages\.yml:1:1: .*stages\.yaml exists too/);
-  t.is((await loadManifest(dir, join(dir, 'stages.yml'))).stages.length, 3);
+  t.is((await loadManifest(dir, join(dir, 'stages.yml'))).stages.length, 4);
 });
 
 test('says why a file cannot be read', async (t) => {
@@ -67,6 +67,15 @@ test('other encodings are named as the cause, but not for a comment', async (t) 
     loadManifest(folder(t, { 'stages.yaml': Buffer.from(SAMPLE, encoding) }));
   await refuses(t, saved('latin1'), /^[^\n]*:7:45: this value is not valid UTF-8[^\n]*$/);
   await refuses(t, saved('utf16le'), /save it as UTF-8/);
+});
+
+test('a manifest that says nothing gets a warning, and a missing one does not', async (t) => {
+  const warning = async (files: Record<string, string>) =>
+    emptyManifestWarning(await loadManifest(folder(t, files)));
+  for (const text of ['', '# stages: later', 'version: 1\nstages:'])
+    t.regex((await warning({ 'stages.yaml': text })) ?? '', /stages\.yaml is empty/);
+  t.is(await warning({ 'stages.yaml': 'retry: { attempts: 2 }' }), undefined);
+  t.is(await warning({}), undefined);
 });
 
 test('the parser is loaded only when there is a manifest', async (t) => {

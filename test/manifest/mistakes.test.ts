@@ -62,12 +62,12 @@ const MISTAKES: [text: string, message: string][] = [
     withTarget('deferred: CREATE'),
     '4:15: "deferred" must be one of stop, create, any, not "CREATE"; did you mean "create"?',
   ],
-  [withTarget('wait_for: {}'), '4:15: a gate needs exactly one of "http" and "command"'],
-  [withTarget('wait_for: { http: a, command: b }'), '4:15: a gate needs exactly one'],
+  [withTarget('wait_for: {}'), '4:15: a check needs exactly one of "http" and "command"'],
+  [withTarget('wait_for: { http: a, command: b }'), '4:15: a check needs exactly one'],
   [withTarget('wait_for: [{ htp: a }]'), '4:18: unknown key "htp"; did you mean "http"?'],
   [withTarget('wait_for: { http: "ftp://a" }'), '4:23: "ftp://a" is not an http or https address'],
   [withTarget('wait_for: { http: "${output.a" }'), '4:23: unclosed reference "${output.a"'],
-  [withTarget('wait_for: { http: a, timeout: 0 }'), '4:35: a gate with a timeout of 0'],
+  [withTarget('wait_for: { http: a, timeout: 0 }'), '4:35: a check with a timeout of 0'],
   [withTarget('wait_for: { command: [a, "${ }"] }'), '4:30: empty reference'],
   [
     withTarget('wait_for: { command: [a, ${b}] }'),
@@ -110,6 +110,36 @@ const MISTAKES: [text: string, message: string][] = [
   ['lanes:\n  - members:\n      *.foo: []', '3:14: quote a pattern that begins with *'],
   ['lanes:\n  - &l { name: a, members: { a.b: [] } }\n  - { <<: *l, name: a }', '3:21: duplicate lane "a"'],
   ['leftovers: { replace: azurerm_subnet.* }', '1:23: "replace" must be a resource type'],
+  [withTarget('rollout:'), '4:5: "rollout" has no value; it must be a mapping with the keys order,'],
+  [withTarget('rollout: { batch: 0 }'), '4:23: bad batch size "0": a batch has at least one key'],
+  [withTarget('rollout: { batch: [1, 0%] }'), '4:27: bad batch size "0%": a batch has at least one key'],
+  [withTarget('rollout: { batch: 101% }'), '4:23: bad batch size "101%": a share is at most 100%'],
+  [withTarget('rollout: { batch: 0.25 }'), '4:23: bad batch size "0.25": write a number of keys, a share'],
+  [withTarget('rollout: { batch: -1 }'), '4:23: bad batch size "-1"'],
+  [withTarget('rollout: { batch: [] }'), '4:23: "batch" needs at least one size'],
+  [withTarget('rollout: { bake: 1m }'), '4:16: "bake" is how long "verify" must keep passing'],
+  [withTarget('rollout: { order: [a, b, a] }'), '4:30: the key "a" is in "order" twice'],
+  [withTarget('bake: 1m'), `4:5: unknown key "bake"; it belongs under a stage's "rollout"`],
+  [withTarget('verify: { successes: 2 }'), '4:13: a check needs exactly one of "http" and "command"'],
+  [withTarget('optional_keys: yes'), '4:20: "optional_keys" must be true or false, not "yes"'],
+  [withTarget('before: [[echo, "${each.key}"]]'), '4:21: each.key has a value only in a stage that has a'],
+  [withTarget('verify: { http: "${a.b[each.key].c}" }'), '4:21: each.key has a value only in a stage'],
+  ['on_failure: [[echo, "${each.key}"]]', '1:21: each.key has a value only in a stage'],
+  ['destroy: { finally: [[echo, "${each.key}"]] }', '1:29: each.key has a value only in a stage'],
+  [
+    stage('targets: a.b', 'rollout: {}', 'after: [[a, "${each.value}"]]'),
+    '5:17: a manifest has no each.value',
+  ],
+  [
+    stage('targets: a.b', 'rollout: {}', 'after: [[a, "${a.b[count.index].c}"]]'),
+    '5:17: a manifest has no count',
+  ],
+  [stage('targets: a.b', 'rollout: {}', 'after: [[a, "${upper(each.key)}"]]'), '5:17: bad reference'],
+  ['lanes: [{ name: a, width: 0, members: { a.b: [] } }]', '1:27: "width" must be a whole number, 1 or more'],
+  [
+    'protect: azurerm_key_vault',
+    '1:10: malformed target "azurerm_key_vault": for every resource of this type',
+  ],
   // As people paste and save it.
   ['```yaml\nversion: 1', '1:1: remove the Markdown code fence'],
   ['version:\u00A01\nstages: []', '1:1: there is a no-break space here'],
@@ -172,6 +202,17 @@ test('refuses what would exhaust memory or the stack', (t) => {
   t.regex(refusal(t, 'a: &a [*a]').message, /nested too deeply/);
   t.regex(refusal(t, `a: ${'['.repeat(20_000)}`).message, /nested too deeply/);
   t.regex(refusal(t, '#'.repeat(1024 * 1024 + 1)).message, /at most 1 MiB/);
+});
+
+test('more than 500 stages, or 20,000 values, are refused before anything is checked', (t) => {
+  const stages = (length: number) =>
+    `stages:${Array.from({ length }, (_, i) => `\n- { name: s${i}, targets: a.b }`).join('')}`;
+  t.is(parse(stages(500)).stages.length, 500);
+  t.regex(
+    refusal(t, stages(501)).message,
+    /^stages\.yaml:502:3: .* at most 500 stages, and this one has 501;/,
+  );
+  t.regex(refusal(t, `protect: [${'a,'.repeat(20_001)}]`).message, /^[^\n]*at most 20000 values[^\n]*$/);
 });
 
 test('a password in the address of a gate is refused, and not repeated', (t) => {

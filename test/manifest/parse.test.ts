@@ -1,5 +1,6 @@
 import test from 'ava';
-import { NO_MANIFEST } from '../../src/manifest/types.js';
+import { usesEachKey, withEachKey } from '../../src/manifest/template.js';
+import { GATE_DEFAULTS, NO_MANIFEST } from '../../src/manifest/types.js';
 import { meaning, parse, SAMPLE, stage, withTarget } from './fixtures.js';
 
 test('reads every key and fills in the defaults', (t) => {
@@ -33,11 +34,36 @@ test('reads every key and fills in the defaults', (t) => {
         ],
         retry: { attempts: 8 },
       },
+      {
+        ...bare,
+        name: 'regions',
+        needs: ['objects'],
+        targets: ['module.region'],
+        optionalKeys: true,
+        ignoreDeleteOrder: true,
+        rollout: { order: ['canary', '0'], batch: [{ count: 1 }, { percent: 25 }], bakeMs: 600_000 },
+        before: [{ argv: ['./drain.sh', '${each.key}'] }],
+        verify: [
+          {
+            kind: 'http',
+            url: '${module.region[each.key].azurerm_public_ip.this.fqdn}/health',
+            ...GATE_DEFAULTS,
+          },
+        ],
+        finally: [{ argv: ['./undrain.sh', '${each.key}'] }],
+      },
     ],
+    protect: ['azurerm_mssql_database.*', 'module.data'],
+    destroy: {
+      before: [{ argv: ['./unlock.sh'] }],
+      after: [{ argv: ['./notify.sh'] }],
+      finally: [{ argv: ['./lock.sh'] }],
+    },
     retry: { attempts: 5, delayMs: 5_000, maxDelayMs: 120_000, budgetMs: 1_800_000 },
     lanes: [
       {
         name: 'gateway',
+        width: 3,
         members: [
           {
             pattern: 'azurerm_api_management_backend.*',
@@ -63,9 +89,29 @@ test('keeps the source, and the place of whatever is checked later', (t) => {
   ];
   t.deepEqual(
     located.map((item) => `${item?.at.line}:${item?.at.column}`),
-    ['6:11', '7:45', '11:17', '19:9', '25:7', '29:15'],
+    ['6:11', '7:45', '11:17', '19:9', '37:7', '41:15'],
   );
   t.deepEqual(source, { file: 'stages.yaml', text: SAMPLE });
+});
+
+test('a rollout takes one key at a time unless it says otherwise, and keeps its keys as typed', (t) => {
+  t.like(parse(withTarget('rollout: { order: [007, no, 1.10] }')).stages[0]?.rollout, {
+    order: [{ text: '007' }, { text: 'no' }, { text: '1.10' }],
+    batch: [{ count: 1 }],
+    bakeMs: 0,
+  });
+});
+
+test('each.key counts alone or as an index, and not as text or inside a quoted key', (t) => {
+  const texts = [
+    '${ each.key }',
+    'x${a.b[each.key].c}',
+    'each.key',
+    '$${each.key}',
+    '${a.b["[each.key]"].c}',
+  ];
+  t.deepEqual(texts.map(usesEachKey), [true, true, false, false, false]);
+  t.is(withEachKey('module.m[each.key].a.b["[each.key]"]', '["$&"]'), 'module.m["$&"].a.b["[each.key]"]');
 });
 
 test('a retry policy holds only what was written, so that policies can be spread over each other', (t) => {

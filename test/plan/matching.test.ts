@@ -25,6 +25,11 @@ const CASES: [target: string, address: string, matches: boolean][] = [
   ['module.m.a.*', 'module.m["k"].a.b', true],
   ['module.m.a.*', 'module.n.module.m.a.b', false],
   ['module.*_db', 'module.orders_db.a.b', true],
+  ['a.ab*ba', 'a.aba', false],
+  ['a.*b*b', 'a.b', false],
+  ['a.*b**b', 'a.bb', true],
+  // A regular expression takes hours over this one.
+  [`a.${'*b'.repeat(26)}c`, `a.${'b'.repeat(60)}`, false],
 ];
 
 for (const [target, address, matches] of CASES) {
