@@ -1,6 +1,14 @@
-// Handles one synthetic input and prints the cost. It is a process of its own, so that its memory is its own.
+// Handles one synthetic input and prints its CPU time and memory. It is a process of its own, so that its memory is its own.
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
+import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parentsIn } from '../dist/lanes/learn.js';
+import { seatsOf } from '../dist/lanes/seats.js';
+import { leavesOf } from '../dist/relay/decide/addresses.js';
+import { Throttle } from '../dist/relay/decide/throttle.js';
+import { Turns } from '../dist/relay/server/turns.js';
 import { withAddresses } from '../dist/run/pass/error-addresses.js';
 import { Secrets } from '../dist/secrets/secrets.js';
 import { parsePlan } from '../dist/terraform/plan-json.js';
@@ -18,8 +26,58 @@ function masking(values, lines) {
   };
 }
 
+/** Terraform starts all the subnets of four networks at once. The relay finds each call's address and holds it. */
+function lanes(count) {
+  const type = 'azurerm_subnet';
+  const subnets = times(count, (index) => ({
+    address: `${type}.this[${index}]`,
+    values: {
+      name: `subnet-${index}`,
+      resource_group_name: 'rg',
+      virtual_network_name: `network-${index % 4}`,
+    },
+  }));
+  const changes = subnets.map(({ address, values }) => ({
+    address,
+    before: [],
+    after: leavesOf(values),
+    lanes: [],
+  }));
+  const job = { changes, order: [], slots: count + 10, limit: 10, mayPlanAgain: true };
+  const folder = mkdtempSync(join(tmpdir(), 'azstage-bench-'));
+  process.on('exit', () => rmSync(folder, { recursive: true }));
+  const stdout = join(folder, 'stdout');
+  const print = (event, addr) => {
+    const hook = { resource: { addr, resource_type: type }, action: 'create' };
+    appendFileSync(stdout, `${JSON.stringify({ type: event, hook })}\n`);
+  };
+  for (const { address } of subnets) print('apply_start', address);
+
+  return async () => {
+    let held = 0;
+    const [turns, throttle] = [
+      new Turns(job, stdout, (notice) => (held += notice.type === 'held')),
+      new Throttle(10),
+    ];
+    const write = async ({ address, values }) => {
+      turns.catchUp();
+      const addresses = turns.steps.claim('create', type, null, values);
+      const [seats, parents] = [seatsOf(type, values, []), parentsIn(values)];
+      const call = { type, action: 'create', addresses, seats, parents, collisions: 0, throttle };
+      assert.deepEqual([await turns.wait(call), addresses], ['go', [address]]);
+      turns.traffic.leave(call);
+      print('apply_complete', address);
+      turns.catchUp();
+    };
+    await Promise.all(subnets.map(write));
+    turns.close();
+    assert.equal(held, count - 4);
+  };
+}
+
 /** Each prepares its input, and gives the work that is timed. */
 const INPUTS = {
+  lanes,
   deletes(count) {
     const entries = times(count, (index) => ({
       address: `azurerm_public_ip.this[${index}]`,
@@ -50,7 +108,8 @@ const INPUTS = {
 };
 
 const work = INPUTS[process.argv[2]](Number(process.argv[3]));
-const start = performance.now();
-work();
-const ms = Math.round(performance.now() - start);
+const start = process.cpuUsage();
+await work();
+const { user, system } = process.cpuUsage(start);
+const ms = Math.round((user + system) / 1000);
 console.log(JSON.stringify({ ms, 'peak MiB': Math.round(process.resourceUsage().maxRSS / 1024) }));

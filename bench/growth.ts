@@ -10,6 +10,7 @@ const SCRIPT = fileURLToPath(new URL('grow-once.js', import.meta.url));
 const ABOUT_TEN = 15;
 
 const INPUTS = [
+  { name: 'lanes', size: 2000, title: "The relay's work for calls that are held in lanes" },
   { name: 'deletes', size: 2000, title: 'Finding the addresses of failed deletes' },
   { name: 'ids', size: 5000, title: 'Masking sensitive Azure ids in a diff of as many lines' },
   { name: 'megabytes', size: 20, title: 'Masking megabytes of sensitive values' },

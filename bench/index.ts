@@ -1,4 +1,4 @@
-// Runs the parts of the benchmark that are named, or all but `alternatives`. Exits 1 if a goal is missed.
+// Runs the parts of the benchmark that are named, or all but `alternatives` and `throttled`. Exits 1 if a goal is missed.
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { alternatives, fleet, fleetModule, herd, hub, teardown } from './deployments.js';
@@ -6,7 +6,9 @@ import { growth } from './growth.js';
 import { ordinaryDay, stages } from './ordinary-day.js';
 import { passThrough } from './pass-through.js';
 import { refresh, secrets } from './refresh.js';
+import { rollout } from './rollout.js';
 import { scheduling } from './scheduling.js';
+import { instant, throttled, wide } from './wide.js';
 
 const USUAL = {
   hub,
@@ -14,6 +16,9 @@ const USUAL = {
   fleet,
   'fleet-module': fleetModule,
   teardown,
+  wide,
+  rollout,
+  instant,
   'ordinary-day': ordinaryDay,
   stages,
   refresh,
@@ -22,7 +27,7 @@ const USUAL = {
   'pass-through': passThrough,
   scheduling,
 };
-const PARTS = { ...USUAL, alternatives };
+const PARTS = { ...USUAL, alternatives, throttled };
 
 function readArguments() {
   try {

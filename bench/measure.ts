@@ -88,6 +88,13 @@ export function goal(text: string, reached: boolean) {
   if (!reached) process.exitCode = 1;
 }
 
+/** Prints a ratio to Terraform's time that is hoped for. Missing it does not fail the benchmark. */
+export function aim(most: number, ratio: number) {
+  console.log(
+    `${ratio <= most ? 'reached' : 'short  '}  the aim of ${most} times Terraform's time: ${ratio.toFixed(2)}`,
+  );
+}
+
 export function goalAgainstTerraform(
   most: number,
   { terraform, azstage }: Record<keyof typeof TOOLS, Measured>,

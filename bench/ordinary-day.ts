@@ -52,7 +52,7 @@ export async function ordinaryDay(bench: Bench) {
     );
   }
   await compare('Nothing to do among 24 resources', 1.05, 0, APPLY);
-  await compare('One update among 24 resources', 1.25, 1, APPLY);
+  await compare('One update among 24 resources', 1.1, 1, APPLY);
   await compare(
     'The same by plan -out and apply',
     1.15,
