@@ -4,6 +4,8 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { classify } from '../dist/classify/classify.js';
+import { contextOf } from '../dist/classify/context/run.js';
 import { parentsIn } from '../dist/lanes/learn.js';
 import { seatsOf } from '../dist/lanes/seats.js';
 import { leavesOf } from '../dist/relay/decide/addresses.js';
@@ -11,6 +13,7 @@ import { Throttle } from '../dist/relay/decide/throttle.js';
 import { Turns } from '../dist/relay/server/turns.js';
 import { withAddresses } from '../dist/run/pass/error-addresses.js';
 import { Secrets } from '../dist/secrets/secrets.js';
+import { Dependencies } from '../dist/terraform/graph.js';
 import { parsePlan } from '../dist/terraform/plan-json.js';
 
 const GROUP = '/subscriptions/aaaaaaaa-0000-4000-8000-000000000001/resourceGroups/rg';
@@ -75,9 +78,35 @@ function lanes(count) {
   };
 }
 
+/** An apply in which every other create fails, with an error that names the one before it. */
+function errors(count) {
+  const entries = times(2 * count, (index) => ({
+    address: `azurerm_public_ip.this[${index}]`,
+    change: { actions: ['create'], before: null, after: { name: `ip-${index}-of-many` } },
+  }));
+  const { changes } = parsePlan(JSON.stringify({ format_version: '1.2', resource_changes: entries }));
+  const graph = new Dependencies(['azurerm_public_ip.this'], []);
+  return () => {
+    const steps = [];
+    for (let index = 0; index < 2 * count; index += 2) {
+      const [made, failed] = [changes[index], changes[index + 1]];
+      const step = { action: 'create', startedAt: index };
+      steps.push({ ...step, change: made, id: idOf(index), endedAt: index, ok: true });
+      steps.push({ ...step, change: failed, endedAt: index + 1, ok: false });
+      const address = failed.address.text;
+      const summary = `unexpected status 400 (400 Bad Request) with error: NotUsable: ${idOf(index)} cannot be used.`;
+      const run = { journals: [steps], graph, stateGraph: graph, now: index + 1 };
+      const context = contextOf({ ...run, address, change: failed, action: 'create' });
+      const { advice } = classify({ severity: 'error', summary, detail: '', address }, context);
+      assert.ok(advice.includes(made.address.text), advice);
+    }
+  };
+}
+
 /** Each prepares its input, and gives the work that is timed. */
 const INPUTS = {
   lanes,
+  errors,
   deletes(count) {
     const entries = times(count, (index) => ({
       address: `azurerm_public_ip.this[${index}]`,

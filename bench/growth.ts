@@ -10,7 +10,8 @@ const SCRIPT = fileURLToPath(new URL('grow-once.js', import.meta.url));
 const ABOUT_TEN = 15;
 
 const INPUTS = [
-  { name: 'lanes', size: 2000, title: "The relay's work for calls that are held in lanes" },
+  { name: 'lanes', size: 2000, title: "The relay's CPU time for calls that are held in lanes" },
+  { name: 'errors', size: 500, title: 'Judging errors by the writes of the run' },
   { name: 'deletes', size: 2000, title: 'Finding the addresses of failed deletes' },
   { name: 'ids', size: 5000, title: 'Masking sensitive Azure ids in a diff of as many lines' },
   { name: 'megabytes', size: 20, title: 'Masking megabytes of sensitive values' },
@@ -29,9 +30,10 @@ async function compare<Row extends { ms: number }>(
     rows.push(results.find(({ ms }) => ms === median(results.map((it) => it.ms)))!);
   }
   const [small, large] = rows;
-  console.log(`\n${title} (median of ${runs})`);
+  console.log(`\n${title} (${runs === 1 ? 'one run' : `median of ${runs}`})`);
   console.table({ [size]: small, [size * 10]: large });
-  goal(`about ten times as long: ${(large.ms / small.ms).toFixed(1)}`, large.ms <= small.ms * ABOUT_TEN);
+  const ratio = large.ms / small.ms;
+  goal(`at most ${ABOUT_TEN} times as long: ${ratio.toFixed(1)}`, ratio <= ABOUT_TEN);
   return { small, large };
 }
 

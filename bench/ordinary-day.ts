@@ -1,6 +1,7 @@
 // Small changes to the deployed fleet of 24 resources. Writes take no time, so all that is left is the tools' own.
 import { fleet } from '../test/support/scenarios.js';
 import {
+  aim,
   APPLY,
   bothTools,
   goal,
@@ -50,9 +51,10 @@ export async function ordinaryDay(bench: Bench) {
       'the same writes, and no more reads',
       azstage.writes === terraform.writes && azstage.reads <= terraform.reads,
     );
+    return azstage.seconds / terraform.seconds;
   }
   await compare('Nothing to do among 24 resources', 1.05, 0, APPLY);
-  await compare('One update among 24 resources', 1.1, 1, APPLY);
+  aim(1, await compare('One update among 24 resources', 1.1, 1, APPLY));
   await compare(
     'The same by plan -out and apply',
     1.15,

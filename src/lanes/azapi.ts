@@ -1,7 +1,7 @@
-// An azapi resource names its Azure object in one of several ways. The lanes go by one id.
+// An azapi resource names its Azure object by `id`, `resource_id`, or `parent_id` and `name`. Lanes need one attribute.
 import { isRecord, textOf, UNKNOWN } from '../terraform/values.js';
 
-/** Not an attribute of the provider's: `withParentId` adds it. */
+/** The attribute that `withParentId` adds. The provider has none of this name. */
 export const PARENT_ID = 'lane_parent_id';
 
 /**

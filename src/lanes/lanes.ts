@@ -1,4 +1,5 @@
-// The lanes of a plan, as far as its values tell. They serve the plan view, and changes that do not pass the relay.
+// Which lanes a plan's changes are in, by the values that the plan knows. The plan view shows them, and they set
+// `-parallelism` where a provider does not go through the relay.
 import { reach, type Dependencies } from '../terraform/graph.js';
 import { destroys, writes, type Change } from '../terraform/plan.js';
 import { matcher } from '../plan/stages/match.js';
@@ -12,7 +13,7 @@ export interface Conflict {
   name: string;
   reason: string;
   width: number;
-  /** Absent if it is not known for some of them. */
+  /** Absent if the plan does not know the parent of some of these changes. */
   parent?: string;
   changes: Change[];
 }
@@ -105,14 +106,14 @@ function inOrder(changes: Change[], graph: Dependencies, busy: Set<string>): boo
   const module = changes[0]?.address.module;
   const plain = (it: Change) => it.address.module === module && it.address.key === '' && !destroys(it);
   if (changes.length > LONGEST_CHAIN || !changes.every(plain)) return false;
-  // Terraform 1.5 drops an order that leads through a block with nothing to do.
+  // If `c` depends on `a` only through `b`, and `b` has no change, Terraform 1.5 may apply `a` and `c` together.
   const onward = (node: string) => (graph.blocks.has(node) && !busy.has(node) ? [] : graph.parents(node));
   const chain = changes.map(blockOf).map((block) => ({ block, above: reach(graph.parents(block), onward) }));
   chain.sort((a, b) => a.above.size - b.above.size);
   return chain.every(({ block }, i) => chain[i + 1]?.above.has(block) ?? true);
 }
 
-/** The `-parallelism` that keeps these lanes without the relay. It is never above `limit`, or Terraform's ten. */
+/** The `-parallelism` at which none of these lanes overflows. It is never above `limit`, or else Terraform's ten. */
 export function narrowestLane(conflicts: Conflict[], limit?: number): number | undefined {
   if (conflicts.length === 0) return limit;
   return conflicts.reduce((least, { width }) => Math.min(least, width), limit ?? 10);

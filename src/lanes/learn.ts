@@ -1,4 +1,4 @@
-// Finds the parent that two writes share, so that a collision outside any known lane can teach a new one.
+// Finds the parent that two writes share, so that azstage can make a new lane when they collide outside any known one.
 import { groupAndName } from './table.js';
 import { entriesOf, memberOf, textOf } from '../terraform/values.js';
 
@@ -9,7 +9,7 @@ const RESOURCE_ID = /\/resourceGroups\/[^/]+\/providers\/[^/]+\/[^/]+\/[\w.-]*\w
 
 /** Something that a resource refers to, and so may be writing to. */
 export interface Parent {
-  /** The same however it is spelled: by its id, by a child's id, or by group and name. */
+  /** The parent's resource group and name, whether the resource gives those, the parent's id or a sibling's id. */
   key: string;
   attributes: string[];
   value: string;
@@ -42,14 +42,14 @@ export function parentsIn(values: unknown, path = ''): Parent[] {
 
 /** The parent that a refused write shares with those that ran beside it, and the manifest's entry for that lane. */
 export function learnLane(
-  loser: Writer,
+  refused: Writer,
   beside: Writer[],
   error: string,
 ): { key: string; name: string; entry: string } | undefined {
   const inError = new Set(keysIn(error));
-  const named = loser.parents.filter(({ key }) => inError.has(key));
+  const named = refused.parents.filter(({ key }) => inError.has(key));
   // If several parents are shared, take the one with the fewest children, which delays the fewest writes.
-  const [found] = (named.length > 0 ? named : loser.parents)
+  const [found] = (named.length > 0 ? named : refused.parents)
     .map((parent) => ({
       parent,
       rivals: beside.filter((it) => it.parents.some(({ key }) => key === parent.key)),
@@ -60,13 +60,13 @@ export function learnLane(
 
   // A lane of the manifest compares attributes as text, so the entry lists only types that spell the parent alike.
   const members = new Map(
-    [loser, ...found.rivals].flatMap(({ type, parents }) =>
+    [refused, ...found.rivals].flatMap(({ type, parents }) =>
       parents
         .filter(({ value }) => value === found.parent.value)
         .map(({ attributes }) => [type, attributes] as const),
     ),
   );
-  const name = loser.type.replace(/^[^_]+_/, '').replaceAll('_', '-');
+  const name = refused.type.replace(/^[^_]+_/, '').replaceAll('_', '-');
   const lines = [...members].map(([type, attributes]) => `      '${type}.*': [${attributes.join(', ')}]`);
   return {
     key: found.parent.key,

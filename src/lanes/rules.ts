@@ -1,10 +1,10 @@
-// How many writes to one parent may run at once, as far as the run has found out.
+// How many writes to one parent may run at once, by the lanes that are built in, in the manifest, or learned in this run.
 import type { Seat } from './seats.js';
 import { learnLane, type Writer } from './learn.js';
 
 export interface Write extends Writer {
   seats: Seat[];
-  /** How often it has collided with another operation without a parent being found for the two. */
+  /** How often Azure has refused it because of another operation, where azstage found no parent to make a lane of. */
   collisions: number;
 }
 
@@ -37,7 +37,7 @@ export class LaneRules {
   /** The name of each learned lane, by its parent's key. */
   readonly #learned = new Map<string, string>();
   /** The members of a lane that have collided before. */
-  readonly #losers = new WeakSet<Write>();
+  readonly #refusedBefore = new WeakSet<Write>();
 
   /** `usual` is how many children of one parent may be written at once where no lane says otherwise. */
   limitsOf({ type, seats, parents, collisions }: Write, usual: number): Limit[] {
@@ -60,18 +60,19 @@ export class LaneRules {
   }
 
   /**
-   * Takes note that a write met another operation while the writes `beside` were in flight.
-   * Gives the manifest's entry if that taught a new lane.
+   * Records that Azure refused a write because of another operation, while the writes `beside` were in flight.
+   * If azstage learns a new lane from that, it returns the lane's entry for the manifest.
    */
-  collide(loser: Write, beside: Write[], error: string): string | undefined {
-    for (const seat of loser.seats) this.#collided.add(laneOfParent(seat));
-    if (loser.parents.some(({ key }) => this.#learned.has(key))) return undefined;
-    // A member's first collision may be with its own lane. That lane now takes turns, so a second one is not.
-    const hasLane = loser.seats.some(({ width }) => width === 1);
-    if (hasLane && !this.#losers.has(loser)) return void this.#losers.add(loser);
-    const lane = learnLane(loser, beside, error);
+  collide(refused: Write, beside: Write[], error: string): string | undefined {
+    for (const seat of refused.seats) this.#collided.add(laneOfParent(seat));
+    if (refused.parents.some(({ key }) => this.#learned.has(key))) return undefined;
+    // A member's first collision may be with another member. Its lane takes turns from now on, so a second collision
+    // must be with a write outside the lane.
+    const hasLane = refused.seats.some(({ width }) => width === 1);
+    if (hasLane && !this.#refusedBefore.has(refused)) return void this.#refusedBefore.add(refused);
+    const lane = learnLane(refused, beside, error);
     if (lane) this.#learned.set(lane.key, lane.name);
-    else if (!hasLane) loser.collisions++;
+    else if (!hasLane) refused.collisions++;
     return lane?.entry;
   }
 }

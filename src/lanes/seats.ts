@@ -1,4 +1,4 @@
-// Which lanes a write is in, by its values: the plan's, or the real ones that the relay sees.
+// Which lanes a write is in. Its values come from the plan, or from the call that the relay sees.
 import { memberOf, textOf, UNKNOWN } from '../terraform/values.js';
 import { groupBy } from '../collections.js';
 import { withParentId } from './azapi.js';
@@ -19,7 +19,7 @@ export interface Seat {
   strict: boolean;
   /** How many writes to the parent may be in flight while the lane takes turns. */
   width: number;
-  /** Absent while it is not known, and then it may be any parent. */
+  /** Absent while the parent is unknown. The write then counts as a child of every parent in the lane. */
   parent?: string;
 }
 
@@ -59,14 +59,14 @@ export function seatsOf(
   ];
 }
 
-/** Follows a dotted path, through the first of each list of nested blocks. */
+/** Follows a dotted path. Of a list of nested blocks it takes the first, unless the path gives an index. */
 function valueAt(value: unknown, path: string): unknown {
   const step = (it: unknown, name: string) =>
     memberOf(Array.isArray(it) && !/^\d+$/.test(name) ? it[0] : it, name);
   return path.split('.').reduce(step, value);
 }
 
-/** Undefined if a value is unknown. So is that of a misspelt attribute, which then puts all members in one lane. */
+/** Undefined if a value is unknown or missing. So a misspelt attribute makes all members take turns, which is safe. */
 function keyOf(
   values: unknown[],
   key = (texts: string[]) => texts.join('/').toLowerCase(),

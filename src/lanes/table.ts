@@ -13,7 +13,7 @@ interface Member {
   only?: { id: RegExp; parentTypes: string[] };
   /** What the `type` of an azapi resource has to be. */
   azapiType?: RegExp;
-  /** Makes one key of an id and of a group and name. By default the values are joined and put in lower case. */
+  /** Gives the same key whether a member names its parent by id or by name. The default joins the values in lower case. */
   key?: (values: string[]) => string;
 }
 
@@ -21,7 +21,7 @@ export interface BuiltInLane {
   name: string;
   /** Why the parent takes one write at a time; printed in the plan view. */
   reason: string;
-  /** Whether it takes turns before any collision: where one leaves something broken, or costs nothing to prevent. */
+  /** True where a collision leaves something broken, or where taking turns costs no time. Others wait for a collision. */
   strict: boolean;
   /** A type is listed twice if it writes to two parents. */
   members: Member[];

@@ -9,17 +9,21 @@ import type { Job } from './types.js';
 const TERRAFORM_DEFAULT = 10;
 /** Resource Manager refills 10 writes a second, which 50 creates use up only if each takes under 5 s. */
 const PLAIN_CREATES = 50;
-/** Any write may come to wait for a retry, or in a lane that is learned. Terraform shows each as started, though. */
+/**
+ * Room for writes that wait for a retry, or in a lane that azstage learns during the apply. It is small, because
+ * Terraform prints "Creating..." for each write that has a slot, even while the relay holds it.
+ */
 const SPARE_SLOTS = 20;
 /** How many of a change's values the relay gets, to tell which address a call is for. */
 const LEAVES = 64;
 
 export interface Relayed {
   job: Job;
-  /** For Terraform. */
+  /** Terraform's `-parallelism`, which is higher than `shown` where the relay needs room to hold calls. */
   parallelism?: number;
-  /** The limit to tell the user of, and the lanes that call for it. */
+  /** The limit that the user is told of. Absent where the default limits hold. */
   shown?: number;
+  /** Why lanes have lowered `shown`, if they have. */
   reasons: string[];
 }
 

@@ -1,4 +1,4 @@
-// The calls that providers are working on, counted in the ways that the limits need.
+// The calls that providers are working on, indexed by lane and by parent.
 import { groupsOf, type Limit, type Write } from '../../lanes/rules.js';
 
 interface Flight<Call> {

@@ -31,7 +31,7 @@ interface Obstacle {
   queue: string | Throttle;
   /** Whether it concerns only the writes to one parent, and not a whole provider or apply. */
   ofParent?: boolean;
-  /** Absent for the ordinary limits, which Terraform would keep without a word too. */
+  /** What the user is told. Absent for the limits of 10 and 50, as Terraform does not mention its own limit either. */
   wait?: Wait;
 }
 
@@ -43,10 +43,10 @@ export class Traffic {
   /** Running provisioners, which Terraform's limit counts too. */
   provisioning = 0;
   readonly #inFlight = new InFlight<Call>();
-  /** The round of its throttle in which each call in flight was sent. */
+  /** For each call in flight, how often its provider's limit had been lowered when it was sent. */
   readonly #rounds = new Map<Call, number>();
   readonly #queues = new Queues<Held, Obstacle['queue']>();
-  /** Deletes that are held until other deletes have ended. */
+  /** In a destroy, the deletes that wait for those of a later stage. */
   readonly #heldForOrder = new Set<Held>();
   readonly #plainCreates: ReadonlySet<string>;
   #plainInFlight = 0;
@@ -100,8 +100,8 @@ export class Traffic {
   }
 
   /**
-   * For when Terraform has gone quiet with steps open at `working` addresses. If each of those is a delete that is
-   * held for order, the deletes that they wait for are not going to start.
+   * Called when Terraform has printed nothing for a while, with `working` changes started and not finished. If all of
+   * them are deletes that wait for a later stage's deletes, Terraform is not going to start those, so these stop waiting.
    */
   breakStall(working: number): void {
     if (this.#held < working || !this.#allHeldForOrder()) return;
@@ -128,8 +128,8 @@ export class Traffic {
   #advanceQueue(queue: Obstacle['queue']): void {
     for (let held; (held = this.#queues.first(queue));) {
       const obstacle = this.#obstacle(held.call);
-      // A call leaves its queue only for a narrower one: of the whole apply, then of a provider, then of a parent.
-      // Otherwise a whole lane would move to and fro each time that one of the ten places came free.
+      // A call that still has to wait moves only to a narrower queue: from the apply's to its provider's to its parent's.
+      // If it could move back, all the calls of a lane would change queues each time that any call ended.
       const isNarrower = obstacle?.ofParent || (obstacle?.wait && queue === this.#generalQueue(held.call));
       if (obstacle && (obstacle.queue === queue || !isNarrower)) return;
       this.#queues.removeFirst(queue);

@@ -10,7 +10,7 @@ const POLL_MS = 20;
 /** How long Terraform may do nothing at all before held deletes stop waiting for it. */
 const STALL_MS = 5_000;
 
-/** What collisions have taught lasts for the whole run. */
+/** Shared by all applies, so that a lane learned in one pass holds in the next. */
 const lanes = new LaneRules();
 
 export class Turns {

@@ -1,4 +1,4 @@
-// Terraform's -parallelism for a plan or an apply that retries what was throttled. The others get the usual one.
+// Terraform's -parallelism for a plan or an apply that retries what was throttled. Later passes get the default again.
 import type { Change } from '../../terraform/plan.js';
 import { NO_ADDRESS, type Attempt } from '../state/resource.js';
 import { at, type Resources } from '../state/run-state.js';
