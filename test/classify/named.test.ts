@@ -148,6 +148,17 @@ test('a missing permission under any code is retried after a grant that the reso
   t.false(retried(error, site, role));
 });
 
+test('a refusal that gives no reason is retried only after the run created something that the resource uses', (t) => {
+  for (const message of ['Linux web app is invalid', 'The request is invalid.']) {
+    const error = refused('InvalidPayload', message);
+    t.like(verdictOf(error, site, subnet), { rule: 'invalid-without-reason', retry: true, attempts: 5 });
+    t.false(retried(error, site, as('update', subnet)));
+    t.false(retried(error, site, { ...subnet, id: `${SUBNET}2` }));
+  }
+  t.false(retried(refused('InvalidPayload', 'The sku is invalid.'), site, subnet));
+  t.false(retried(refused('InvalidPayload', 'The request is invalid. The tier has no slots.'), site, subnet));
+});
+
 test('among thousands of writes an error looks at a few dozen, and finds the one that it names', (t) => {
   const crowd = Array.from({ length: 3000 }, (_, i) => ({
     address: `azurerm_subnet.many[${i}]`,

@@ -3,6 +3,7 @@ import { ATTEMPTS_ON_WEAK_TIE } from '../classes.js';
 import { ACCESS } from '../context/access.js';
 import { MISSING } from '../context/missing.js';
 import { FREED, MENTIONED } from '../context/named.js';
+import { NEW_REFERENCE } from '../context/no-reason.js';
 import { RELEASED } from '../context/released.js';
 import { SIBLING } from '../context/sibling.js';
 import { OUT_OF_TIME } from '../write.js';
@@ -48,6 +49,14 @@ export const BY_COMPLAINT: readonly Rule[] = [
     says: DENIED,
     advice: 'Check the roles of the identity that the message names.',
     sample: 'Status=400 Code="BadRequest" Message="The picker has no access to the orchard."',
+  },
+  {
+    id: 'invalid-without-reason',
+    class: 'propagation',
+    onlyAfter: NEW_REFERENCE,
+    says: /(?:is|was) (?:invalid|not valid)/,
+    advice: "The provider left out the service's reason. TF_LOG=DEBUG shows the whole answer.",
+    sample: 'unexpected status 400 (400 Bad Request) with error: InvalidPayload: The request is invalid.',
   },
 ];
 
