@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import * as http from 'node:http';
 import * as https from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { generate } from 'selfsigned';
 import type { Body, Reply } from './call.js';
 
@@ -41,15 +41,23 @@ function send(response: http.ServerResponse, { status, body, headers }: Reply) {
   response.writeHead(status, { 'Content-Type': type, ...headers }).end(html ? body : JSON.stringify(body));
 }
 
+/** A request as it was sent, for a service that does not speak JSON. */
+export interface Sent {
+  headers: http.IncomingHttpHeaders;
+  bytes: Buffer;
+}
+
 /** A request without a JSON body has its query for one. */
-export function serve(answer: (method: string, path: string, body: Body) => Promise<Reply>) {
+export function serve(answer: (method: string, path: string, body: Body, sent: Sent) => Promise<Reply>) {
   const server = https.createServer({ key: certificate.private, cert: certificate.cert });
   server.on('request', async (request, response) => {
     const url = new URL(`https://${loopback}${request.url}`);
-    const content = await text(request).catch(() => undefined);
-    if (content === undefined) return; // The client was killed in mid-request.
+    const bytes = await buffer(request).catch(() => undefined);
+    if (bytes === undefined) return; // The client was killed in mid-request.
+    const content = bytes.toString();
+    const sent = { headers: request.headers, bytes };
     const body = content.startsWith('{') ? JSON.parse(content) : Object.fromEntries(url.searchParams);
-    send(response, await answer(request.method ?? 'GET', decodeURIComponent(url.pathname), body));
+    send(response, await answer(request.method ?? 'GET', decodeURIComponent(url.pathname), body, sent));
   });
   return listen(server);
 }
