@@ -7,7 +7,7 @@ import ts from 'typescript-eslint';
 /** What each folder of src/ may import. Imports point one way. */
 const layers = {
   cli: ['relay', 'comment', 'trace', 'report', 'run', 'plan', 'classify', 'secrets', 'terraform', 'manifest'],
-  comment: ['report', 'http', 'terraform'],
+  comment: ['secrets', 'report', 'http', 'terraform'],
   trace: ['report', 'run'],
   report: ['run', 'plan', 'lanes', 'classify', 'terraform', 'manifest'],
   run: ['checks', 'relay', 'recover', 'plan', 'lanes', 'secrets', 'classify', 'terraform', 'manifest'],

@@ -1,3 +1,4 @@
+import { findProviders } from '../relay/packages/find.js';
 import { startRelay, stopRelay, type RelayProcess } from '../relay/start.js';
 import { Workdir } from '../terraform/workdir.js';
 import { withExtraArguments } from './extra-arguments.js';
@@ -6,7 +7,7 @@ import { relayIn } from './relay-options.js';
 import type { Call, RunCommand } from './route.js';
 import { readRunFlags } from './run-flags.js';
 
-/** Lets the relay check the providers while `work` loads the engine. Terraform has to wait for both. */
+/** Lets the relay check the providers while `work` loads the rest of azstage. Terraform has to wait for both. */
 export async function withEarlyRelay(
   { command, chdir, args }: Call & { command: RunCommand },
   caller: Caller,
@@ -16,7 +17,8 @@ export async function withEarlyRelay(
     readRunFlags(command, withExtraArguments(command, args, caller.env)),
     caller,
   );
-  const relay = enabled ? startRelay(new Workdir({ binary: '', ...caller, chdir }), caller.env) : undefined;
+  const workdir = new Workdir({ binary: '', ...caller, chdir });
+  const relay = enabled ? startRelay(findProviders(workdir, caller.env).providers, caller.env) : undefined;
   try {
     return await work(relay);
   } finally {

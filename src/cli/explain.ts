@@ -6,6 +6,7 @@ import { type Finding, LogExplainer } from '../classify/log/explainer.js';
 import { suggestErrorsEntry } from '../classify/suggest.js';
 import { loadManifest } from '../manifest/load.js';
 import { indent, inert, inertJson, lines, oneLine, paragraphs } from '../report/text.js';
+import { secretsOf, type Secrets } from '../secrets/secrets.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { parseExplain } from './explain-arguments.js';
 import type { Caller } from './options.js';
@@ -68,13 +69,14 @@ async function* report(
   input: AsyncIterable<Uint8Array>,
   format: Format,
   explainer: LogExplainer,
+  secrets: Secrets,
 ): AsyncGenerator<string> {
   let total = 0;
   let transient = 0;
   const render = (findings: Iterable<Finding>) => {
     let text = '';
     for (const finding of findings) {
-      text += format.finding(finding, total++);
+      text += format.finding(secrets.maskAll(finding), total++);
       if (finding.verdict.retry) transient++;
     }
     return text;
@@ -107,9 +109,13 @@ export async function explain(args: string[], caller: Caller): Promise<number> {
   const explainer = new LogExplainer((await loadManifest(folder, manifestFile)).errors);
   try {
     const input = file === '-' ? process.stdin : createReadStream(file);
-    await pipeline(report(input, json ? JSON_FORMAT : HUMAN_FORMAT, explainer), process.stdout, {
-      end: false,
-    });
+    await pipeline(
+      report(input, json ? JSON_FORMAT : HUMAN_FORMAT, explainer, secretsOf(caller.env)),
+      process.stdout,
+      {
+        end: false,
+      },
+    );
     return 0;
   } catch (error) {
     const { code, errno = 0, syscall, message } = error as NodeJS.ErrnoException;

@@ -1,17 +1,22 @@
 import { ManifestError } from '../manifest/problems.js';
 import { formatUserError, formatUserErrorAsJson } from '../report/diagnostic.js';
 import { clip, oneLine } from '../report/text.js';
+import { secretsOf } from '../secrets/secrets.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { withExtraArguments } from './extra-arguments.js';
 import { isOn, skimFlags } from './flags.js';
 import type { RunCommand } from './route.js';
 
 function describe(error: unknown): [summary: string, detail: string] {
-  if (error instanceof UserError) return [error.message, error.detail];
-  if (error instanceof ManifestError) return ['Invalid manifest', error.message];
+  const masked = (text: string) => secretsOf(process.env).mask(text);
+  if (error instanceof UserError) return [masked(error.message), masked(error.detail)];
+  if (error instanceof ManifestError) return ['Invalid manifest', masked(error.message)];
   const stack = process.env.AZSTAGE_DEBUG && error instanceof Error ? error.stack : undefined;
-  const what = clip(oneLine(error instanceof Error ? error.message : String(error)), 100);
-  return [`Unexpected failure${stack ? '' : ' (set AZSTAGE_DEBUG=1 for details)'}: ${what}`, stack ?? ''];
+  const what = clip(oneLine(masked(error instanceof Error ? error.message : String(error))), 100);
+  return [
+    `Unexpected failure${stack ? '' : ' (set AZSTAGE_DEBUG=1 for details)'}: ${what}`,
+    masked(stack ?? ''),
+  ];
 }
 
 /** The mistake may be in `TF_CLI_ARGS` itself. */

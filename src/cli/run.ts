@@ -7,6 +7,7 @@ import { PLAIN } from '../report/style.js';
 import { inert } from '../report/text.js';
 import type { Clock, Host } from '../run/events.js';
 import { run } from '../run/run.js';
+import { secretsOf } from '../secrets/secrets.js';
 import type { Found } from '../terraform/binary.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { Workdir } from '../terraform/workdir.js';
@@ -72,7 +73,8 @@ export async function runCommand(
 
   async function closeTrace() {
     const text = await trace.close();
-    if (text) stderr.write(`${inert(formatNote({ level: 'warning', text }, PLAIN))}\n`);
+    if (text)
+      stderr.write(`${inert(formatNote({ level: 'warning', text: secretsOf(env).mask(text) }, PLAIN))}\n`);
   }
   // Through the reporter, or it would tear the live view.
   return interruptibly(

@@ -1,4 +1,5 @@
 import { clip, oneLine } from '../report/text.js';
+import { secretsOf } from '../secrets/secrets.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { reasonFor, request } from '../http/request.js';
 
@@ -42,7 +43,7 @@ export class Api {
 
   async #request(method: string, path: string, body?: object) {
     const failure = (what: string, status?: number) => {
-      const text = clip(oneLine(what.replaceAll(this.token, '***')), 300);
+      const text = clip(oneLine(secretsOf(this.env).mask(what)), 300);
       const advice = status !== undefined && status < 405 ? `\n${this.advice}` : '';
       return new ApiError(`${method} ${path.replace(/\?.*/, '')} ${text}${advice}`, status);
     };

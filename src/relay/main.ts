@@ -1,66 +1,56 @@
 // The relay's process. It stands between Terraform and its providers, and only delays or repeats Terraform's own calls.
 // Terraform cannot start until this has, so it imports little.
 import { readFileSync, rmSync } from 'node:fs';
-import { verified, type Executable } from './packages/verify.js';
 import { Command } from './server/command.js';
 import { Engine } from './server/engine.js';
 import { shieldProvisioners } from './server/nested.js';
-import { Provider } from './server/provider.js';
-import type { ProviderSource, Reattach, ToRelay } from './types.js';
+import { Providers } from './server/providers.js';
+import type { ToRelay } from './types.js';
 
 const POLL_MS = 100;
-/** How long a Terraform may live whose process id azstage was killed too soon to tell. */
+/** If azstage is killed before it has sent Terraform's process id, the relay waits this long for a connection. */
 const UNKNOWN_PID_MS = 5_000;
 
 const folder = String(process.argv[2]);
 const engine = new Engine();
 const commands = new Map<number, Command>();
-let programs: { source: string; program: Executable | Reattach }[] = [];
-let all: Provider[] = [];
-let ready = Promise.resolve<Provider[]>([]);
+let beginClosing = () => {};
+const providers = new Providers(engine, folder, new Promise((resolve) => (beginClosing = resolve)));
+let ready = Promise.resolve();
 let env: NodeJS.ProcessEnv = {};
 let shield: NodeJS.ProcessEnv | undefined;
-let beginClosing = () => {};
-const closing = new Promise<void>((resolve) => (beginClosing = resolve));
 
-/** If one package fails, none is run here. Terraform then refuses it in its own words. */
-function check(providers: ProviderSource[]): void {
-  programs = providers.map((it) => ({
-    source: it.source,
-    program: 'running' in it ? it.running : verified(it.source, it.folder, it.hashes),
-  }));
-}
-
-/** Terraform itself starts a provider that the relay cannot. */
-async function open(cwd: string): Promise<Provider[]> {
-  all = programs.map(({ source, program }) => new Provider(source, program, { cwd, env, folder, closing }));
-  const opened = await Promise.allSettled(all.map((provider) => provider.open()));
-  return all.filter((_, i) => opened[i]?.status === 'fulfilled');
-}
-
+/** Gives the variables with which Terraform finds the relay, or none if it has to start its providers itself. */
 async function begin(start: Extract<ToRelay, { type: 'begin' }>): Promise<NodeJS.ProcessEnv> {
-  const command = new Command(start.command, start, engine);
+  const command = new Command(start.command, start, engine, providers);
   commands.set(start.command, command);
-  const providers = await ready;
-  if (providers.length === 0) return {};
+  await ready;
+  if (providers.latest.length === 0) return {};
   const entries = {
     ...(JSON.parse(env.TF_REATTACH_PROVIDERS || '{}') as object),
-    ...(await command.listen(providers, folder)),
+    ...(await command.listen(folder)),
   };
-  // Every command gets the shield, so that a wrapper which loses the relay to it is found out before the apply.
+  // Only an apply runs provisioners. But a wrapper that starts `terraform` by name loses the relay to these scripts,
+  // and azstage has to see that in the plan already.
   return { TF_REATTACH_PROVIDERS: JSON.stringify(entries), ...(shield ??= shieldProvisioners(folder, env)) };
 }
 
+function fallBack({ message: reason }: Error): NodeJS.ProcessEnv {
+  engine.tell({ type: 'fallback', fallback: { reason } });
+  return {};
+}
+
 async function hear(message: ToRelay): Promise<void> {
-  if (message.type === 'check') check(message.providers);
+  if (message.type === 'check') providers.verify(message.providers);
   else if (message.type === 'open') {
     [env, engine.drainMs] = [message.env, message.drainMs];
-    ready = open(message.cwd);
+    ready = providers.open({ cwd: message.cwd, env });
   } else if (message.type === 'begin') {
-    engine.tell({ type: 'begun', command: message.command, env: await begin(message).catch(() => ({})) });
+    engine.tell({ type: 'begun', command: message.command, env: await begin(message).catch(fallBack) });
   } else if (message.type === 'started') {
-    const command = commands.get(message.command);
-    if (command) command.pid = message.pid;
+    commands.get(message.command)?.started(message.pid);
+  } else if (message.type === 'dismiss') {
+    commands.get(message.command)?.dismiss();
   } else if (message.type === 'end') {
     const command = commands.get(message.command);
     commands.delete(message.command);
@@ -71,7 +61,7 @@ async function hear(message: ToRelay): Promise<void> {
 
 function isRunning(pid: number): boolean {
   try {
-    // In a container, nothing may ever collect an orphan that has exited.
+    // In a container without an init process, an orphan that has exited stays a zombie, which still has its id.
     if (process.platform === 'linux') return !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
     return process.kill(pid, 0);
   } catch {
@@ -81,6 +71,7 @@ function isRunning(pid: number): boolean {
 
 /** If azstage was killed, Terraform goes on to save its state, and needs its providers for that. */
 async function endWithTerraform(): Promise<void> {
+  for (const command of commands.values()) command.dismiss();
   const since = Date.now();
   const isBusy = (command: Command) =>
     command.pid === undefined
@@ -88,7 +79,7 @@ async function endWithTerraform(): Promise<void> {
       : isRunning(command.pid);
   while ([...commands.values()].some(isBusy)) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   beginClosing();
-  await Promise.allSettled(all.map((provider) => provider.close()));
+  await providers.close();
   process.exit();
 }
 

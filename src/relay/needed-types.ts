@@ -1,46 +1,50 @@
-// Each Terraform process spends a quarter of a second decoding azurerm's schema. Where the resource types that it can
-// meet are known for certain, the relay leaves the others out. A full plan gets all: state may hold any type.
-import { statSync } from 'node:fs';
+// Each Terraform process spends a quarter of a second decoding azurerm's schema, so the relay leaves out the resource
+// types that a command cannot meet. Terraform itself says which it can: a full plan validates every block of the
+// configuration through the relay, and its file holds the state. Until then, each command gets the whole schema.
+import { existsSync, statSync } from 'node:fs';
 import { PlanFile } from '../terraform/plan-file.js';
-import type { Workdir } from '../terraform/workdir.js';
-import { configurationTexts } from './packages/find.js';
 
 /** Unpacking a larger one would cost more than it saves. */
 const LARGEST_PLAN = 2 << 20;
 
-const wordsIn = (texts: string[]) => [...new Set(texts.flatMap((text) => text.match(/[\w-]+/g) ?? []))];
+export const isTargeted = (args: string[]): boolean => args.some((arg) => arg.startsWith('-target='));
 
 export class NeededTypes {
-  /** Those of all the plan files so far. */
-  #planned?: string[];
+  #hasValidatedAll = false;
+  /** The types in the states of all the plan files so far. */
+  #inPlans?: string[];
 
-  constructor(private readonly workdir: Workdir) {}
+  /** A command has ended whose calls went through the relay. A plan that fails validation writes no file. */
+  ended(args: string[]): void {
+    const out = args.find((arg) => arg.startsWith('-out='))?.slice('-out='.length);
+    const isPartial = args.some((arg) => /^--?(target|exclude)/.test(arg));
+    this.#hasValidatedAll ||= out !== undefined && !isPartial && existsSync(out);
+  }
 
-  /** Words among which is every resource type that a command needs. Undefined if it may need any. */
-  of(args: string[]): string[] | undefined {
+  /** The types that a command needs beside those of the configuration. Undefined if it may need any. */
+  inState(args: string[]): string[] | undefined {
+    if (!this.#hasValidatedAll) return undefined;
     const [command, file = ''] = args.filter((arg) => !arg.startsWith('-'));
-    if (command === 'graph') return wordsIn(configurationTexts(this.workdir));
-    // A pass targets only what an earlier plan has shown.
-    if (command === 'plan') return isTargeted(args) ? this.#planned : undefined;
+    // A pass targets only what an earlier plan has shown. The graph needs a schema only to find a block's references.
+    if (command === 'plan') return isTargeted(args) ? this.#inPlans : undefined;
+    if (command === 'graph') return this.#inPlans ?? [];
     const own = command === 'show' || command === 'apply' ? typesInPlan(file) : undefined;
-    if (own) this.#planned = [...new Set([...(this.#planned ?? []), ...own])];
+    if (own) this.#inPlans = [...new Set([...(this.#inPlans ?? []), ...own])];
     return own;
   }
 }
 
-export const isTargeted = (args: string[]): boolean => args.some((arg) => arg.startsWith('-target='));
-
-/** `show` and `apply` work from the configuration and the two states in the plan file alone. */
+/** A plan file holds the state from before its refresh, and that from after it. */
 function typesInPlan(file: string): string[] | undefined {
   try {
     const plan = statSync(file).size <= LARGEST_PLAN ? PlanFile.open(file) : undefined;
     if (!plan) return undefined;
-    const states = ['tfstate', 'tfstate-prev'].flatMap(
-      (name) => plan.text(name)?.match(/"type":\s*"[\w-]+/g) ?? [],
+    const states = ['tfstate', 'tfstate-prev'].map(
+      (name) => JSON.parse(plan.text(name) || '{}') as { resources?: { type: string }[] },
     );
-    return wordsIn([...states, ...plan.modules().flatMap(({ files }) => [...files.values()])]);
+    return [...new Set(states.flatMap(({ resources = [] }) => resources.map(({ type }) => type)))];
   } catch {
-    // It shows a state, or Terraform has the better message.
+    // `show` was given a state file, or the plan is damaged, which is for Terraform to say.
     return undefined;
   }
 }

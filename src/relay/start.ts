@@ -1,12 +1,11 @@
-// Starts the relay's process. Checking the providers takes it half a second, so this is done before the engine loads.
+// Starts the relay's process. Checking the providers takes it half a second, so this is done before the rest of
+// azstage loads.
 import { fork, type ChildProcess } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Workdir } from '../terraform/workdir.js';
-import { findProviders } from './packages/find.js';
-import type { ToRelay } from './types.js';
+import type { ProviderSource, ToRelay } from './types.js';
 
 // The built program, also for tests that run this file from src/.
 const PROGRAM = fileURLToPath(new URL('../../dist/relay/main.js', import.meta.url));
@@ -15,14 +14,12 @@ const LONGEST_TMPDIR = 60;
 
 export interface RelayProcess {
   child: ChildProcess;
-  /** It has ended, and left neither a provider nor a socket. */
+  /** Resolves once the process has ended, and no provider or socket of it is left. */
   ended: Promise<void>;
 }
 
-/** Undefined if it would have no provider to stand before. It ends once it is disconnected. */
-export function startRelay(workdir: Workdir, env: NodeJS.ProcessEnv): RelayProcess | undefined {
-  // On Windows the relay would need a TCP port, which any user of the machine could connect to.
-  const providers = process.platform === 'win32' ? [] : findProviders(workdir, env);
+/** Undefined without providers, or without a folder for sockets. The process ends once it is disconnected. */
+export function startRelay(providers: ProviderSource[], env: NodeJS.ProcessEnv): RelayProcess | undefined {
   const folder = providers.length > 0 ? privateFolder() : undefined;
   if (folder === undefined) return undefined;
   // In a session of its own, it hears no Ctrl-C and outlives a killed azstage, as Terraform does.

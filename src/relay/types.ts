@@ -81,27 +81,42 @@ export interface Reattach {
   Addr: { Network: string; String: string };
 }
 
-/** A provider to stand before: a package that the lock file names, or a process that the user started. */
+/** Why Terraform starts a provider itself. Without `source`, that goes for every provider. */
+export interface Fallback {
+  source?: string;
+  reason: string;
+}
+
+/** A provider for the relay: a package that the lock file names, or a process that the user started. */
 export type ProviderSource = { source: string } & (
-  { folder: string; hashes: string[] } | { running: Reattach }
+  { folder: string; version: string; hashes: string[] } | { running: Reattach }
 );
 
 export interface CommandStart {
+  /** The program that azstage starts as Terraform. It may be a wrapper around the real one. */
+  binary: string;
+  /** What azstage gives to that program, apart from the relay's own variables. */
+  env: NodeJS.ProcessEnv;
+  /** The files that Terraform prints to. */
   stdout: string;
   stderr: string;
   /** How many of each provider's processes are sure to be configured soon: by this command, and by the next. */
   needs: 0 | 1 | 2;
   job?: Job;
-  /** If given, it needs the schemas of no resource types but these. */
-  types?: string[];
+  /** If given, the command needs only the schemas of these resource types and of those that earlier calls named. */
+  typesInState?: string[];
 }
 
 export type ToRelay =
   | { type: 'check'; providers: ProviderSource[] }
   | { type: 'open'; cwd: string; env: NodeJS.ProcessEnv; drainMs: number }
   | ({ type: 'begin'; command: number } & CommandStart)
+  /** Whether the configuration's version constraints allow the locked providers. None is configured before this. */
+  | { type: 'versions'; allowed: boolean }
   | { type: 'started'; command: number; pid: number }
   | { type: 'end'; command: number }
+  /** The answer to `refused`: the command's calls may now fail. */
+  | { type: 'dismiss'; command: number }
   | { type: 'decided'; question: number; class?: ErrorClass; next: 'wait' | 'return' | 'earlier' }
   /** The backoff of a call is over. */
   | { type: 'due'; question: number; repeat: boolean }
@@ -110,8 +125,13 @@ export type ToRelay =
 export type FromRelay =
   /** `env` is what Terraform needs to find the relay. */
   | { type: 'begun'; command: number; env: NodeJS.ProcessEnv }
-  /** Terraform has called this provider through the relay. */
-  | { type: 'used'; source: string }
+  /** Terraform has connected to this provider through the relay. */
+  | { type: 'used'; command: number; source: string }
+  | { type: 'fallback'; fallback: Fallback }
+  /** The relay cannot give providers what this Terraform would give them. It answers none of the command's calls. */
+  | { type: 'refused'; command: number; reason: string }
+  /** The credentials in the environment that a wrapper gave Terraform. */
+  | { type: 'credentials'; values: string[] }
   | { type: 'failed'; command: number; question: number; call: FailedCall }
   | { type: 'notice'; command: number; notice: Notice }
   | { type: 'ended'; command: number };

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { emptyManifestWarning } from '../manifest/load.js';
 import { Relay } from '../relay/client.js';
+import { credentialsIn } from '../secrets/environment.js';
 import { Scratch } from '../terraform/scratch.js';
 import { Workdir } from '../terraform/workdir.js';
 import type { Clock, Host } from './events.js';
@@ -37,6 +38,7 @@ export async function run(
   startTerraform?: StartTerraform,
 ): Promise<Summary> {
   const recorder = new Recorder(host, clock);
+  recorder.secrets.add(credentialsIn(request.env));
   const reached: Reached = {};
   let scratch: Scratch | undefined;
   let relay: Relay | undefined;
@@ -51,8 +53,10 @@ export async function run(
       env,
       workdir: new Workdir(request),
       signal,
+      recorder,
     });
     const project = (reached.project = await openProject(request, scratch, signal, startTerraform));
+    relay.serve(project.source);
     project.terraform.attach = relay.attach();
     const { state, tools } = await runLoop({ project, relay, host, clock, signal, recorder }, request);
     reached.state = state;

@@ -1,4 +1,5 @@
 import { entriesOf, isRecord, textOf } from '../terraform/values.js';
+import { credentialsIn } from './environment.js';
 import { folded, spellings } from './spellings.js';
 import { checksumOf, SHORTEST, TextIndex } from './text-index.js';
 
@@ -64,6 +65,13 @@ export class Secrets {
     };
     return mapValues(value, (it, key) => member(key, it));
   }
+}
+
+/** For what is printed outside a run, where the only known secrets are the credentials in the environment. */
+export function secretsOf(env: NodeJS.ProcessEnv): Secrets {
+  const secrets = new Secrets();
+  secrets.add(credentialsIn(env));
+  return secrets;
 }
 
 function mapValues(value: unknown, map: (member: unknown, key: string) => unknown): unknown {

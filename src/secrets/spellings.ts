@@ -17,6 +17,8 @@ export function* spellings(secret: string): Generator<string> {
     yield Buffer.from(text)
       .toString('base64')
       .slice(0, Math.ceil((Buffer.byteLength(text) * 4) / 3));
+    // As `set -x` prints it.
+    if (text.includes("'")) yield text.replaceAll("'", "'\\''");
     yield* inJson(text);
     yield* inUrl(text);
   }

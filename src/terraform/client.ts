@@ -32,6 +32,8 @@ export class Terraform {
   readonly extraEnv: NodeJS.ProcessEnv = {};
   /** For the commands that only read. A plan and an apply are each given their own. */
   attach?: Attach;
+  /** The plan file that the run applies, if it was given one. */
+  savedPlan?: string;
   readonly #versions = new Set<string | undefined>();
 
   constructor(
@@ -97,7 +99,13 @@ export class Terraform {
   }
 
   async graph(): Promise<Dependencies> {
-    return parseGraph(await this.#read(['graph', '-type=plan']));
+    const command = ['graph', '-type=plan'];
+    // The file that `-generate-config-out` wrote makes an import block with a `provider` invalid, but not in the plan.
+    const fromPlan = (error: unknown) => {
+      if (this.savedPlan === undefined) throw error;
+      return this.#read([...command, `-plan=${this.savedPlan}`]).catch(() => Promise.reject(error as Error));
+    };
+    return parseGraph(await this.#read(command).catch(fromPlan));
   }
 
   pullState(): Promise<string> {

@@ -44,6 +44,11 @@ export function expression(value: unknown): string | undefined {
   return typeof value === 'string' ? value.replace(/^\$\{([^]*)\}$/, '$1').trim() : undefined;
 }
 
+/** For a setting such as `sensitive`. The parser does not evaluate, so an expression such as `!false` counts too. */
+export function mayBeTrue(value: unknown): boolean {
+  return value != null && value !== false && expression(value) !== 'false';
+}
+
 /** An index may be an expression with brackets of its own. */
 export function withoutIndexes(address: string): string {
   const shorter = address.replace(/\[[^[\]]*\]/g, '');

@@ -1,8 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Diagnostic } from './diagnostic.js';
-import { namesIn } from './workdir.js';
+import { isAlive } from './scratch.js';
+
+const DAY_MS = 24 * 3600 * 1000;
 
 /** Whether a file or a variable is the one that carries azstage's imports. A plan file keeps a copy of both. */
 export const isForImports = (name: string) => /^azstage_import_[0-9a-f]{12}(\.tf)?$/.test(name);
@@ -39,6 +42,7 @@ export async function withImports<T extends { errors: Diagnostic[] }>(
   const file = join(dir, `${name}.tf`);
   const guard = canSwitchOff ? [`  for_each = var.${name} ? toset(["on"]) : toset([])`] : [];
   const variable = [
+    `# Written by process ${process.pid} on ${hostname()}`,
     `variable "${name}" {`,
     `  description = "Delete ${name}.tf: an azstage run that was killed left it behind."`,
     '  type = bool',
@@ -60,7 +64,24 @@ export async function withImports<T extends { errors: Diagnostic[] }>(
   }
 }
 
+/** Removes the import files that killed runs left. That of a run which is still planning in this folder stays. */
 export function removeStrayImports(dir: string): void {
-  for (const name of namesIn(dir))
-    if (name.endsWith('.tf') && isForImports(name)) rmSync(join(dir, name), { force: true });
+  for (const name of readdirSync(dir).filter((it) => it.endsWith('.tf') && isForImports(it))) {
+    try {
+      if (!mayBeInUse(join(dir, name))) rmSync(join(dir, name));
+    } catch {
+      // Its run has just removed it, or it is another user's.
+    }
+  }
+}
+
+/** A process on another machine or in another container cannot be looked up, so its file gets a day. */
+function mayBeInUse(file: string): boolean {
+  if (Date.now() - statSync(file).mtimeMs > DAY_MS) return false;
+  const text = readFileSync(file, 'utf8');
+  const [, pid, host] = /^# Written by process (\d+) on (.*)/.exec(text) ?? [];
+  // An empty file is being written at this moment.
+  if (pid === undefined) return text === '';
+  // In a container that was started again, this run can have the process id of the one that was killed.
+  return host !== hostname() || (Number(pid) !== process.pid && isAlive(Number(pid)));
 }

@@ -16,7 +16,9 @@ export interface Command {
 
 /** Puts something between one Terraform process and its providers. `catchUp` reads what it has printed so far. */
 export type Attach = (command: {
+  binary: string;
   args: string[];
+  env: NodeJS.ProcessEnv;
   stdout: string;
   stderr: string;
   catchUp: () => void;
@@ -25,7 +27,12 @@ export type Attach = (command: {
 export interface Attachment {
   env: NodeJS.ProcessEnv;
   started(pid: number): void;
-  end(): Promise<void>;
+  /**
+   * Whether the command has changed nothing, and has to be run again without the attachment. From then on its output
+   * is dropped. `printed` is its latest output.
+   */
+  mustRunAgain(printed: string): boolean;
+  end(exitCode?: number): Promise<void>;
 }
 
 export interface Exit {
@@ -49,15 +56,16 @@ const POSIX = process.platform !== 'win32';
  * A command without `onLine` only reads, and so prints to a pipe: a full disk would cut a file short unnoticed.
  */
 export async function runProcess(
-  { binary, args, cwd, env, attach, onOutput }: Command,
+  command: Command,
   scratch: Scratch,
   signal: AbortSignal,
   onLine?: (line: string) => void,
 ): Promise<Exit> {
+  const { binary, args, cwd, env, attach, onOutput } = command;
   signal.throwIfAborted();
   const [stdoutFile, stderrFile] = [scratch.path('stdout'), scratch.path('stderr')];
   const catchUp = () => onLine && tail.read();
-  const attachment = await attach?.({ args, stdout: stdoutFile, stderr: stderrFile, catchUp });
+  const attachment = await attach?.({ binary, args, env, stdout: stdoutFile, stderr: stderrFile, catchUp });
   if (signal.aborted) await attachment?.end();
   signal.throwIfAborted();
   // The relay adds what providers print to the second file.
@@ -81,7 +89,7 @@ export async function runProcess(
     // Some runners signal every process, and a second interrupt makes Terraform drop what is in flight.
     interrupted ||= line.includes('"@message":"Interrupt received.');
     try {
-      onLine?.(line);
+      if (!attachment?.mustRunAgain(line)) onLine?.(line);
     } catch (error) {
       failure ??= { error };
     }
@@ -101,7 +109,7 @@ export async function runProcess(
   catchUp();
   tail.close();
   const diskFull = scratch.isFull();
-  await attachment?.end();
+  await attachment?.end(result.exitCode);
   if (failure) throw failure.error;
   if (result.exitCode === undefined && result.signal === undefined) {
     throw new UserError(`Cannot start ${binary}`, result.originalMessage);
@@ -115,5 +123,5 @@ export async function runProcess(
   };
   // On Windows a provider that is still closing may hold them open; the folder goes at the end anyway.
   if (POSIX) for (const file of [stdoutFile, stderrFile]) rmSync(file);
-  return exit;
+  return attachment?.mustRunAgain(exit.stderr) ? runProcess(command, scratch, signal, onLine) : exit;
 }

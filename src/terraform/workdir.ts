@@ -4,6 +4,7 @@ import { isAbsolute, join, resolve, sep } from 'node:path';
 import { decodeText } from '../text.js';
 import type { Launch } from './client.js';
 import { UserError } from './diagnostic.js';
+import { isForImports } from './import-file.js';
 
 export function readIfThere(file: string): string | undefined {
   try {
@@ -38,9 +39,12 @@ export function namesIn(dir: string): string[] {
   }
 }
 
-/** The files of a module that Terraform loads; OpenTofu's own stand in for their namesakes. */
+/**
+ * The user's files of a module. OpenTofu reads `a.tofu` in place of `a.tf`. The file that carries a run's imports
+ * is left out, because another run in this folder may add or remove one at any time.
+ */
 export function configFilesIn(dir: string, tofu: boolean): string[] {
-  const names = namesIn(dir).filter((name) => !name.startsWith('.'));
+  const names = namesIn(dir).filter((name) => !name.startsWith('.') && !isForImports(name));
   return names.filter((name) =>
     /\.tofu(\.json)?$/.test(name)
       ? tofu

@@ -108,7 +108,10 @@ test('a refusal by GitHub is a warning, and leaves the exit code as it was [extr
   ] as const) {
     const { run, comment, exitCode } = await action({ command: 'plan', args });
     t.deepEqual([run.exitCode, exitCode, comment.exitCode], [code, String(code), 0]);
-    t.regex(comment.all, /answered 403: Not accessible with \*\*\*.*pull-requests: write.*^::warning::/ms);
+    t.regex(
+      comment.all,
+      /answered 403: Not accessible with \(sensitive value\).*pull-requests: write.*^::warning::/ms,
+    );
     t.notRegex(comment.all, /^\s*::error::/m);
   }
 });

@@ -19,7 +19,10 @@ test('a locked version that the configuration no longer allows is refused [core]
   const { exitCode, all } = await p.azstage(...APPLY);
   t.is(exitCode, 1, all);
   t.regex(unwrapped(all), /Inconsistent dependency lock file/);
-  t.deepEqual(p.scriptable.processes, []);
+  t.deepEqual(
+    p.scriptable.processes.filter(({ configured }) => configured > 0),
+    [],
+  );
 });
 
 test('a resource type that only state still has is shown and deleted [core]', async (t) => {
@@ -80,7 +83,7 @@ test('an azstage that a provisioner starts has a relay and an environment of its
 
 test('a provider that never starts up does not hold up an interrupt [extra]', async (t) => {
   const p = await scripted(t, thing('a'));
-  const [installed] = findProviders(new Workdir({ binary: '', cwd: p.dir, env: p.env }), p.env);
+  const [installed] = findProviders(new Workdir({ binary: '', cwd: p.dir, env: p.env }), p.env).providers;
   const folder = 'folder' in installed ? installed.folder : '';
   rmSync(folder, { recursive: true });
   p.write({

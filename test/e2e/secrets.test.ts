@@ -216,6 +216,35 @@ test("an attribute that azurerm marks is masked in Azure's own error", async (t)
   t.regex(stderr, /The password '\(sensitive value\)' is too weak/);
 });
 
+test('credentials from the environment are masked when a hook with set -x fails [core]', async (t) => {
+  const script = `#!/bin/bash
+    set -x
+    : az login -u "$ARM_CLIENT_ID" -p "$ARM_CLIENT_SECRET" --federated-token "$(cat "$AZURE_FEDERATED_TOKEN_FILE")"
+    : "$SYSTEM_ACCESSTOKEN" "$ARM_ACCESS_KEY"
+    exit 1`;
+  const p = await project(t, {
+    files: {
+      'main.tf': step('app'),
+      login: script,
+      token: 'hush-federated\n',
+      ...stagesFor(['app'], { app: { before: [['./login']] } }),
+    },
+    env: {
+      ARM_CLIENT_SECRET: "hush'hush~1",
+      SYSTEM_ACCESSTOKEN: 'hush-job',
+      ARM_ACCESS_KEY: 'hush+backend==',
+    },
+  });
+  const env = { AZURE_FEDERATED_TOKEN_FILE: p.path('token') };
+  const { exitCode, all } = await assertDiscreet(t, p, APPLY, { env });
+  t.is(exitCode, 1);
+  t.true(all?.includes(`-u ${p.env.ARM_CLIENT_ID} -p '(sensitive value)'`), all);
+
+  const explained = await p.azstage('explain', { input: 'Error: The key hush+backend== was refused\n' });
+  t.regex(explained.stdout, /The key \(sensitive value\) was refused/);
+  t.notRegex(explained.stdout, /hush/);
+});
+
 test('plans are kept in a folder that only the user can enter, and it is gone afterwards', async (t) => {
   const p = await project(t, { files: { 'main.tf': step('slow'), ...held('slow') } });
   const run = p.azstage(...APPLY);

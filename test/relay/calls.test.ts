@@ -4,7 +4,7 @@ import { PbfWriter } from 'pbf';
 import { leavesOf, Steps } from '../../src/relay/decide/addresses.js';
 import { mayRepeat } from '../../src/relay/decide/repeat.js';
 import { valueIn } from '../../src/relay/protocol/values.js';
-import { writeOnly } from '../../src/relay/server/secrets.js';
+import { writeOnly } from '../../src/secrets/provider-values.js';
 import { inPlace } from '../../src/run/relay/in-place.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
 

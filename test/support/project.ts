@@ -46,6 +46,8 @@ type Arguments = (string | RunOptions)[];
 
 const optionsOf = (args: Arguments) => args.find((arg) => typeof arg !== 'string') ?? {};
 
+const USUAL_PROVIDERS = ['azurerm', 'vault', 'databricks'];
+
 export const realBin = join(root, 'bin', 'azstage.js');
 export const virtualClockBin = join(root, 'test', 'support', 'azstage.js');
 
@@ -58,6 +60,9 @@ export class Project {
   /** The Terraform processes that azstage has started here, oldest first. */
   readonly started;
   readonly #providers;
+  readonly #named = new Set<string>();
+  /** The folders that `init` has linked providers into, each with its code at that time. */
+  readonly #linked = new Map<string, string>();
 
   constructor(
     private readonly owner: Owner,
@@ -121,12 +126,28 @@ export class Project {
       if (exitCode !== 0) throw new Error(`The project could not be initialised:\n${all}`);
     }
     if (this.options.fullCost) return;
-    // A test may write its configuration later, so the usual providers are there whether it names them or not.
-    const usual = this.options.scriptable ? ['scriptable'] : ['azurerm', 'vault', 'databricks'];
+    for (const it of fs.readdirSync(this.dir, { recursive: true, withFileTypes: true }))
+      if (it.isFile() && /\.(tf|tofu)/.test(it.name)) this.#notice(this.read(join(it.parentPath, it.name)));
+    this.#linked.set(folder, source);
+    this.#link(folder);
+  }
+
+  /** As after a real `init`, only the providers that the files name are locked: the relay starts each locked one. */
+  #link(folder: string) {
+    const usual = this.options.scriptable ? ['scriptable'] : [...this.#named];
+    const source = String(this.#linked.get(folder));
     this.#providers.linkInto(
       this.path(folder),
       (name) => usual.includes(name) || source.includes(`/${name}"`),
     );
+  }
+
+  /** A test may write its configuration after `init`, which then counts for the usual providers. */
+  #notice(text: string) {
+    const added = USUAL_PROVIDERS.filter((name) => !this.#named.has(name) && text.includes(name));
+    for (const name of added) this.#named.add(name);
+    if (added.length > 0 && !this.options.scriptable)
+      for (const folder of this.#linked.keys()) this.#link(folder);
   }
 
   async keepProviders() {
@@ -161,6 +182,7 @@ export class Project {
       const mode = typeof content === 'string' && content.startsWith('#!') ? 0o755 : 0o644;
       if (content === null) fs.rmSync(this.path(name));
       else fs.writeFileSync(this.path(name), content, { mode });
+      if (content !== null && /\.(tf|tofu)/.test(name)) this.#notice(String(content));
     }
   }
 

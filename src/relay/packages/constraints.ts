@@ -1,35 +1,37 @@
-// Terraform does not compare an attached provider's locked version with the configuration, so azstage does.
-// The HCL parser takes a third of a second to start. These blocks hold only literals, so patterns can read them.
+// Terraform does not compare the locked version of a provider that it attaches to with the configuration's version
+// constraints. So azstage does, and on a mismatch leaves the run to Terraform, which refuses it in its own words.
+import type { Source } from '../../terraform/source.js';
+import type { ProviderSource } from '../types.js';
+import { names } from './find.js';
 
-const REQUIRED = /\brequired_providers"?[\s:[]*\{((?:[^{}]|\{[^{}]*\})*)\}/g;
-const ENTRY = /([\w-]+)"?\s*[=:]\s*(?:\{([^{}]*)\}|"([^"]*)")/g;
-const PROVIDER_BLOCK = /^\s*provider\s+"?([\w-]+)"?\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}/gm;
-
-/** Strings are matched too, so that the `//` of a URL starts no comment. */
-export function withoutComments(hcl: string): string {
-  return hcl.replace(/("(?:[^"\\\n]|\\.)*")|(?:#|\/\/).*|\/\*[^]*?\*\//g, '$1');
+export interface VersionCheck {
+  reason: string;
+  /** False if the constraints could not be read. */
+  isBroken: boolean;
 }
 
-const setting = (name: string, body = '') => new RegExp(`\\b${name}"?\\s*[=:]\\s*"([^"]*)"`).exec(body)?.[1];
-
-/** Each version constraint in a file, with the last part of its provider's source. */
-export function constraintsIn(code: string): { type: string; constraint: string }[] {
-  const required = [...code.matchAll(REQUIRED)]
-    .flatMap(([, body = '']) => [...body.matchAll(ENTRY)])
-    .map(([, name = '', body, bare]) => ({
-      type: setting('source', body)?.split('/').at(-1) ?? name,
-      constraint: bare ?? setting('version', body),
-    }));
-  const deprecated = [...code.matchAll(PROVIDER_BLOCK)].map(([block, type = '']) => ({
-    type,
-    constraint: setting('version', block),
-  }));
-  return [...required, ...deprecated].flatMap(({ type, constraint }) =>
-    constraint ? [{ type: type.toLowerCase(), constraint }] : [],
-  );
+/** Undefined if each of these packages has a version that the configuration allows. */
+export async function checkVersions(
+  providers: ProviderSource[],
+  configuration?: Pick<Source, 'versionConstraints'>,
+): Promise<VersionCheck | undefined> {
+  const locked = providers.filter((it) => 'version' in it);
+  if (locked.length === 0) return undefined;
+  try {
+    for (const { provider, constraint } of (await configuration?.versionConstraints()) ?? []) {
+      const refused = locked.find((it) => names(provider, it.source) && !satisfies(it.version, constraint));
+      if (!refused) continue;
+      const reason = `azstage cannot confirm that ${refused.source} ${refused.version} meets the constraint "${constraint}"`;
+      return { reason, isBroken: true };
+    }
+    return undefined;
+  } catch (error) {
+    const reason = `the providers' version constraints cannot be checked, because ${(error as Error).message}`;
+    return { reason, isBroken: false };
+  }
 }
 
-/** False also where in doubt: the relay then stays off, and Terraform decides. */
+/** Also false for a constraint that azstage cannot read. */
 export function satisfies(version: string, constraint: string): boolean {
   const [release = ''] = version.split('+');
   if (release.includes('-')) return constraint.replace(/^[\s=]+/, '').trim() === release;

@@ -29,7 +29,7 @@ export const ignore = (): void => undefined;
 
 export const isOk = ({ trailers }: Answer): boolean => String(trailers['grpc-status']) === '0';
 
-/** The message of a call that has one, and empty bytes for any other. */
+/** The protobuf message in a request or an answer. Empty if there is none, or if it is compressed. */
 export const messageOf = ({ body }: { body: Buffer }): Buffer =>
   body.subarray(body[0] === 0 ? FRAME_HEADER : body.length);
 
@@ -69,6 +69,20 @@ export function receive(stream: ServerHttp2Stream, headers: IncomingHttpHeaders)
   return new Promise((resolve) => stream.on('end', () => resolve({ headers, body: Buffer.concat(chunks) })));
 }
 
+/** For a call that answers with a stream of messages. */
+export function eachMessage(stream: NodeJS.ReadableStream, take: (message: Buffer) => void): void {
+  let unread = Buffer.alloc(0);
+  stream.on('data', (chunk: Buffer) => {
+    unread = Buffer.concat([unread, chunk]);
+    while (unread.length >= FRAME_HEADER) {
+      const end = FRAME_HEADER + unread.readUInt32BE(1);
+      if (unread.length < end) return;
+      take(unread.subarray(FRAME_HEADER, end));
+      unread = unread.subarray(end);
+    }
+  });
+}
+
 export function reply(stream: ServerHttp2Stream, { body, trailers }: Answer): void {
   if (stream.destroyed || stream.closed) return;
   if (!stream.headersSent) stream.respond(HEADERS, { waitForTrailers: true });
@@ -77,8 +91,8 @@ export function reply(stream: ServerHttp2Stream, { body, trailers }: Answer): vo
 }
 
 /**
- * Makes a call. It ends when Terraform's own, `origin`, does. With `live`, the answer's messages go there as they
- * come, and only the status is left to return.
+ * Calls a provider. The call is cancelled if Terraform cancels its own, `origin`. With `live`, each message of the
+ * answer is passed to Terraform as it comes, and only the status is returned.
  */
 export function send(
   session: ClientHttp2Session,

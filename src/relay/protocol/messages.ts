@@ -7,9 +7,13 @@ export const FIELD = {
   /** In the answer to a write, a refresh or a data source. */
   state: 1,
   writeDiagnostics: 3,
+  /** Set in the answer to a write by providers that are built on the older plugin SDK, as most of azurerm is. */
+  legacyTypeSystem: 4,
   readDiagnostics: 2,
   providerConfig: 2,
   ephemeralResult: 3,
+  /** In a message of go-plugin's stream of what a provider prints. */
+  printed: 2,
   schemas: { resource: 2, data: 3, ephemeral: 8 },
 };
 const CAPABILITIES = { field: 6, schemaOptional: 2 };
@@ -31,7 +35,7 @@ export const bytesAt = (message: Uint8Array, field: number): Uint8Array[] =>
 export const textAt = (message: Uint8Array, field: number): string =>
   valuesAt(message, field, WIRE.bytes, (reader) => reader.readString()).at(-1) ?? '';
 
-const numberAt = (message: Uint8Array, field: number): number =>
+export const numberAt = (message: Uint8Array, field: number): number =>
   valuesAt(message, field, WIRE.varint, (reader) => reader.readVarint()).at(-1) ?? 0;
 
 export function errorsAt(message: Uint8Array, field: number): Diagnostic[] {
@@ -56,7 +60,19 @@ export function refusedWrite(summary: string, detail: string): Uint8Array {
   return writer.finish();
 }
 
-/** A provider's schemas without those of other resource types and data sources. What is left is its own bytes. */
+/** The same message without one of its fields. */
+export function withoutField(message: Uint8Array, field: number): Uint8Array {
+  const reader = new PbfReader(message);
+  const kept: Uint8Array[] = [];
+  for (let start = 0; reader.pos < reader.length; start = reader.pos) {
+    const tag = reader.readVarint();
+    reader.skip(tag);
+    if (tag >> 3 !== field) kept.push(message.subarray(start, reader.pos));
+  }
+  return Buffer.concat(kept);
+}
+
+/** A provider's schemas, with only these resource types and data sources. The rest of the message is unchanged. */
 export function schemasOf(types: ReadonlySet<string>, schemas: Uint8Array): Uint8Array {
   const reader = new PbfReader(schemas);
   const kept: Uint8Array[] = [];

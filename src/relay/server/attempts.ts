@@ -1,5 +1,6 @@
 // One call from its first turn to the answer that Terraform gets, which is the provider's own bytes.
 import type { ServerHttp2Stream } from 'node:http2';
+import { withoutValues } from '../../secrets/provider-values.js';
 import type { Call } from '../decide/traffic.js';
 import { messageOf, success, type Answer, type Request } from '../protocol/grpc.js';
 import { errorsAt, FIELD, refusedWrite } from '../protocol/messages.js';
@@ -8,7 +9,7 @@ import { unsentSummary } from '../unsent.js';
 import type { Described } from './describe.js';
 import type { Ruling } from './engine.js';
 import type { Provider } from './provider.js';
-import { withoutValues, type SecretsSeen } from './secrets.js';
+import type { SecretsSeen } from './secrets.js';
 import type { Turns } from './turns.js';
 
 /** One provider configuration's way to its process. */

@@ -9,6 +9,7 @@ import type { CommandStart, Job } from '../types.js';
 import { withRetries, type Channel, type Context } from './attempts.js';
 import { describeRead, describeWrite, type Described } from './describe.js';
 import type { Engine } from './engine.js';
+import { keepingPriorState } from './failed-update.js';
 import { SecretsSeen } from './secrets.js';
 import { Turns } from './turns.js';
 
@@ -75,7 +76,7 @@ export class Calls {
     const call = { ...described, throttle };
     const answer = await withRetries({ call, request, origin, channel }, this.#context);
     if (call.action === 'delete') this.#turns.deleteEnded(call.addresses, succeeded(answer, call.errorField));
-    return answer;
+    return call.action === 'update' ? keepingPriorState(request, answer) : answer;
   }
 
   /** For any other call, which goes to its provider at once. */

@@ -1,8 +1,9 @@
-// One of Terraform's connections. It opens one for each provider configuration, so each gets a process of its own.
+// One of Terraform's connections. Terraform opens one where it would have started a provider, so each connection that
+// configures the provider gets a process of its own.
 import type { IncomingHttpHeaders, ServerHttp2Session, ServerHttp2Stream } from 'node:http2';
 import { failure, ignore, messageOf, receive, reply, STATUS, success, WINDOW } from '../protocol/grpc.js';
 import type { Answer, Request } from '../protocol/grpc.js';
-import { schemasOf } from '../protocol/messages.js';
+import { FIELD, schemasOf, textAt } from '../protocol/messages.js';
 import type { Channel } from './attempts.js';
 import type { Calls } from './calls.js';
 import type { Plugin } from './plugin.js';
@@ -11,6 +12,8 @@ import type { Provider } from './provider.js';
 const SCHEMAS = /^Get(Provider)?Schema$/;
 const CONSTANT = /^Get(ResourceIdentitySchemas|Functions|Metadata)$/;
 const NEEDS_NO_CONFIGURATION = /^(Validate\w+|PrepareProviderConfig|CallFunction)$/;
+/** Between them, these name each resource type of the configuration, and each that an import generates. */
+const NAMES_A_TYPE = /^(Validate(Resource|DataSource|DataResource)\w*|ImportResourceState)$/;
 const WATCHED = /^(ApplyResourceChange|ReadResource|ReadDataSource|OpenEphemeralResource)$/;
 /** These answer with a stream of messages, which must not wait for the last one. */
 const STREAMS = /^(InvokeAction|ListResource|ReadStateBytes)$/;
@@ -24,19 +27,27 @@ const RECONNECTED = failure(
   "azstage's relay: Terraform lost its connection to the configured provider, so this call was not sent",
 );
 
+/** The resource types and data sources that Terraform has named in its calls so far, in any command of the run. */
+const namedTypes = new Set<string>();
+
+/** What the connections of one Terraform command to one provider share. */
 export interface Served {
-  provider: Provider;
+  /** The provider with the environment of the Terraform that has just connected. */
+  provider(): Promise<Provider>;
+  versionsAllowed: Promise<boolean>;
   stderr: string;
   /** Whether the next command's process is started as soon as this one has taken its own. */
   startsNext: boolean;
-  /** The resource types that the next call for schemas needs, if not all. */
-  types?: ReadonlySet<string>;
+  /** If given, the next call for schemas gets only these types and those that calls have named. */
+  typesInState?: string[];
   calls(): Promise<Calls>;
 }
 
 export class Connection implements Channel {
-  readonly provider: Provider;
+  /** Set before the first call is answered. */
+  provider!: Provider;
   configuration?: Request;
+  readonly #found: Promise<Provider>;
   #plugin?: Promise<Plugin>;
   /** False on a connection that Terraform dialled in place of a lost one: it does not open the streams again. */
   #hasStandingStream = false;
@@ -45,7 +56,8 @@ export class Connection implements Channel {
     readonly session: ServerHttp2Session,
     private readonly served: Served,
   ) {
-    this.provider = served.provider;
+    this.#found = served.provider();
+    this.#found.catch(ignore);
     session.setLocalWindowSize(WINDOW);
     session.on('error', ignore).on('close', () => void this.close());
     session.on('stream', (stream: ServerHttp2Stream, headers: IncomingHttpHeaders) => {
@@ -81,22 +93,29 @@ export class Connection implements Channel {
       return method === 'Shutdown' ? success() : failure(STATUS.unimplemented, 'not a call to the provider');
     }
     const request = await receive(stream, headers);
+    this.provider = await this.#found;
+    if (NAMES_A_TYPE.test(method)) namedTypes.add(textAt(messageOf(request), FIELD.request.type));
     if (SCHEMAS.test(method)) return this.#schemas();
     if (CONSTANT.test(method)) return this.provider.constant(request);
     if (/^Stop(Provider)?$/.test(method)) return this.#stop(request, stream);
-    if (!this.#plugin && NEEDS_NO_CONFIGURATION.test(method)) return this.provider.unconfigured(request);
-    if (/^Configure(Provider)?$/.test(method)) this.configuration = request;
+    if (/^Configure(Provider)?$/.test(method)) {
+      if (!(await this.served.versionsAllowed))
+        throw new Error('the locked version of this provider is not allowed');
+      this.configuration = request;
+    }
     // Terraform believes that it has configured this provider. A new process would crash, or use default credentials.
     if (!this.configuration && !this.#hasStandingStream) return RECONNECTED;
+    if (!this.#plugin && !this.configuration && NEEDS_NO_CONFIGURATION.test(method))
+      return this.provider.unconfigured(request);
     const calls = await this.served.calls();
     if (WATCHED.test(method)) return calls.handle(method, request, stream, this);
     return calls.passOn(this.send(request, stream, STREAMS.test(method)));
   }
 
   async #schemas(): Promise<Answer> {
-    const { types } = this.served;
+    const types = this.served.typesInState && new Set([...this.served.typesInState, ...namedTypes]);
     // A later call may come from another Terraform, which a provisioner has started.
-    this.served.types = undefined;
+    this.served.typesInState = undefined;
     const all = await this.provider.schemas();
     return types && messageOf(all).length > 0
       ? { ...all, body: success(schemasOf(types, messageOf(all))).body }

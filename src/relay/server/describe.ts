@@ -1,5 +1,6 @@
 // What the relay makes of one request, and of the answers to it.
 import { seatsOf } from '../../lanes/seats.js';
+import { writeOnly } from '../../secrets/provider-values.js';
 import { hasUnknown, memberOf, textOf } from '../../terraform/values.js';
 import type { Steps } from '../decide/addresses.js';
 import { parentsIn } from '../../lanes/learn.js';
@@ -9,7 +10,6 @@ import { messageOf, type Request } from '../protocol/grpc.js';
 import { FIELD, textAt } from '../protocol/messages.js';
 import { valueIn } from '../protocol/values.js';
 import type { Expected } from '../types.js';
-import { writeOnly } from './secrets.js';
 
 export interface Described extends Omit<Call, 'throttle'> {
   /** One of `FIELD.schemas`. */

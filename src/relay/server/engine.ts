@@ -22,6 +22,7 @@ export class Engine {
   readonly #signals = new EventEmitter();
   readonly interrupted = once(this.#signals, 'first');
   readonly interruptedAgain = once(this.#signals, 'second');
+  readonly versionsAllowed = once(this.#signals, 'versions').then(([allowed]) => allowed === true);
   readonly #questions = new Map<number, Question>();
   #count = 0;
 
@@ -44,7 +45,8 @@ export class Engine {
     });
   }
 
-  hear(message: Extract<ToRelay, { type: 'decided' | 'due' | 'interrupt' }>): void {
+  hear(message: Extract<ToRelay, { type: 'decided' | 'due' | 'interrupt' | 'versions' }>): void {
+    if (message.type === 'versions') return void this.#signals.emit('versions', message.allowed);
     if (message.type === 'interrupt') return void this.#signals.emit(message.again ? 'second' : 'first');
     const question = this.#questions.get(message.question);
     if (message.type === 'due') question?.due(message.repeat);
@@ -54,6 +56,7 @@ export class Engine {
 
   /** Every error that waits for a decision, or for its retry, goes back to Terraform. */
   giveUp(): void {
+    this.#signals.emit('versions', false);
     for (const question of this.#questions.values()) {
       question.decide({ next: 'return' });
       question.due(false);

@@ -5,7 +5,7 @@ const LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'OFF'];
 const CRASH = /^(panic|fatal error): /;
 const KEPT_LINES = 100;
 
-/** As in Terraform, a setting that is no level means everything. */
+/** As in Terraform, a value that is not a level, such as `TF_LOG=1`, means TRACE. */
 function threshold(env: NodeJS.ProcessEnv): number {
   const setting = (env.TF_LOG_PROVIDER || env.TF_LOG || 'OFF').toUpperCase();
   return Math.max(0, LEVELS.indexOf(setting));
@@ -53,9 +53,18 @@ export class ProviderLog {
     if (this.#crashed ? this.#kept.length < KEPT_LINES : !/^(\{"@|\[[A-Z]+\])/.test(line))
       this.#kept.push(line);
     if (this.#kept.length > KEPT_LINES) this.#kept.shift();
+    this.#log(line);
+  };
+
+  /** What a provider prints outside its logger. Terraform logs that as a warning. */
+  unexpected(text: string): void {
+    this.#log(`[WARN] unexpected data: ${text.trimEnd()}`);
+  }
+
+  #log(line: string): void {
     const logged = logLine(line, this.name, this.env);
     if (logged !== undefined) append(this.env.TF_LOG_PATH || this.file, logged);
-  };
+  }
 
   /** Tells why the process ended when nobody had asked it to. */
   crash(ending: string): void {

@@ -7,8 +7,10 @@ import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stampOf, type Executable } from '../packages/verify.js';
-import { emptyRequest, ignore, isOk, send, SESSION_OPTIONS, WINDOW } from '../protocol/grpc.js';
+import { eachMessage, emptyRequest, ignore, isOk, send, SESSION_OPTIONS, WINDOW } from '../protocol/grpc.js';
 import type { Answer, Request } from '../protocol/grpc.js';
+import { FIELD, textAt } from '../protocol/messages.js';
+import type { Surroundings } from './surroundings.js';
 import { ProviderLog, quietEnvironment } from './logs.js';
 
 /** The fixed, public values by which a plugin knows that Terraform started it. */
@@ -18,15 +20,13 @@ const HANDSHAKE = {
   PLUGIN_MIN_PORT: '10000',
   PLUGIN_MAX_PORT: '25000',
 };
-/** Terraform's own patience with a plugin that starts, and with one that ends. */
+/** How long Terraform itself waits for a provider to start, and for one to exit after it was asked to. */
 const [START_MS, END_MS] = [60_000, 2_000];
 
-export interface Place {
-  cwd: string;
-  env: NodeJS.ProcessEnv;
+export interface Place extends Surroundings {
   /** The private folder for sockets. */
   folder: string;
-  /** The run is over, so a process that has not started up yet need not. */
+  /** Resolves when the run is over. A process that is still starting up is then killed. */
   closing: Promise<void>;
 }
 
@@ -47,7 +47,7 @@ function dial(network: string, address: string): ClientHttp2Session {
   return session.on('error', ignore).on('connect', () => session.setLocalWindowSize(WINDOW));
 }
 
-/** A process that the user started, and that stays theirs. */
+/** Connects to a provider that the user started. The relay never ends that process. */
 export function attachTo(network: string, address: string, protocol: number): Plugin {
   const session = dial(network, address);
   return {
@@ -61,15 +61,17 @@ export function attachTo(network: string, address: string, protocol: number): Pl
 
 export async function startPlugin(
   { path, stamp }: Executable,
-  { cwd, env, folder, closing }: Place,
+  { cwd, env, umask, folder, closing }: Place,
 ): Promise<Plugin> {
   if (stampOf(path) !== stamp)
     throw new Error(`${path} has changed since it was checked against the lock file`);
+  const ownUmask = umask === undefined ? undefined : process.umask(umask);
   const child = spawn(path, [], {
     cwd,
     env: { ...quietEnvironment(env), ...HANDSHAKE, PLUGIN_UNIX_SOCKET_DIR: folder },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
+  if (ownUmask !== undefined) process.umask(ownUmask);
   const log = new ProviderLog(basename(path), env);
   const stderr = createInterface(child.stderr).on('line', log.line);
   const drained = new Promise((resolve) => stderr.on('close', resolve));
@@ -95,9 +97,10 @@ export async function startPlugin(
   }
 
   const session = dial(network, address);
-  // What a provider prints goes into this stream, and it would block once nobody had read 64 KiB of it.
+  // What a provider prints after its handshake goes into this stream. Unread, it would block the provider at 64 KiB.
   const stdio = emptyRequest('/plugin.GRPCStdio/StreamStdio');
-  session.request(stdio.headers).on('error', ignore).end(stdio.body).resume();
+  const printed = session.request(stdio.headers).on('error', ignore).end(stdio.body);
+  eachMessage(printed, (message) => log.unexpected(textAt(message, FIELD.printed)));
   return {
     protocol: Number(version),
     log,

@@ -1,15 +1,17 @@
-// All the processes of one provider during a run, and the answers that every one of them would give alike.
+// The processes of one provider that share one environment, and the answers that all of them give alike, such as
+// the schema. Even that can depend on the environment, as azurerm's does on ARM_FIVEPOINTZERO_BETA.
 import type { Executable } from '../packages/verify.js';
 import { emptyRequest, ignore, isOk, messageOf, type Answer, type Request } from '../protocol/grpc.js';
 import { worksWithoutSchemaCall } from '../protocol/messages.js';
 import type { Reattach } from '../types.js';
 import { attachTo, startPlugin, type Place, type Plugin } from './plugin.js';
+import type { Surroundings } from './surroundings.js';
 
 export class Provider {
   protocol = 5;
   /** The standard error of the latest Terraform command, for the log of a process that serves no other yet. */
   stderr?: string;
-  /** Unconfigured, so it can validate for any connection until one of them configures it. */
+  /** A process that is not configured yet. It validates for every connection, until one takes it to configure it. */
   #spare?: Promise<Plugin>;
   readonly #started = new Set<Promise<Plugin>>();
   readonly #answers = new Map<string, Promise<Answer>>();
@@ -26,11 +28,28 @@ export class Provider {
     this.schemas().catch(ignore);
   }
 
+  /** The same provider for a Terraform that has another environment. */
+  in(surroundings: Surroundings): Provider {
+    const other = new Provider(this.source, this.program, { ...this.place, ...surroundings });
+    other.protocol = this.protocol;
+    return other;
+  }
+
+  /** Ends the process that was started ahead of its use. Another is started if one is needed after all. */
+  async dropSpare(): Promise<void> {
+    await Promise.allSettled(this.#answers.values());
+    const spare = this.#spare;
+    const plugin = await spare?.catch(ignore);
+    if (!plugin || plugin.busy > 0 || this.#spare !== spare) return;
+    this.#spare = undefined;
+    await plugin.end(false);
+  }
+
   schemas(): Promise<Answer> {
     return this.constant(this.#schemaRequest());
   }
 
-  /** For a call without arguments, whose answer is part of the program. */
+  /** For a call that has no arguments and always gets the same answer. The provider is asked once. */
   constant(request: Request): Promise<Answer> {
     const path = String(request.headers[':path']);
     const answer = this.#answers.get(path) ?? this.unconfigured(request);
@@ -50,7 +69,7 @@ export class Provider {
   async unconfigured(request: Request): Promise<Answer> {
     const spare = this.spare();
     const plugin = await spare;
-    // It was taken while it started.
+    // A connection took the process while it was starting, and may have configured it.
     if (this.#spare !== spare) return this.unconfigured(request);
     if (plugin.log) plugin.log.file = this.stderr;
     plugin.busy++;

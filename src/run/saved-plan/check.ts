@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path';
 import { UserError } from '../../terraform/diagnostic.js';
+import { LOCK_FILE, parseLockFile } from '../../terraform/lock-file.js';
 import type { PlanFile, PlanScope } from '../../terraform/plan-file.js';
 import { memberOf, textOf } from '../../terraform/values.js';
 import { configFilesIn, modulePath, readIfThere, type Workdir } from '../../terraform/workdir.js';
@@ -8,7 +9,6 @@ import { currentState } from '../project/state-watch.js';
 import type { Request } from '../request.js';
 import type { Saved } from './format.js';
 
-const LOCK_FILE = '.terraform.lock.hcl';
 /** The settings by which the backends say where a state is. */
 const PLACE = `storage_account_name container_name key bucket prefix workspace_key_prefix path workspace_dir
   namespace secret_suffix`.split(/\s+/);
@@ -93,8 +93,9 @@ function withoutCredentials(setting = ''): string {
 }
 
 /** Hashes differ from one platform to the next, so only versions count. */
-function providersIn(lockFile = ''): string {
-  return [...lockFile.matchAll(/provider "([^"]+)" \{\s*version\s*= "([^"]+)"/g)]
-    .map(([, ...it]) => it.join())
+function providersIn(lockFile?: string): string | undefined {
+  return parseLockFile(lockFile)
+    ?.map(({ source, version }) => `${source} ${version}`)
+    .sort()
     .join();
 }

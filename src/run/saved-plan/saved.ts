@@ -80,7 +80,7 @@ export async function openPlan(request: Request, project: Project, given: string
   let file, zip, saved, scope;
   try {
     const bytes = readFileSync(project.workdir.path(given));
-    file = project.scratch.write('saved', bytes);
+    file = project.terraform.savedPlan = project.scratch.write('saved', bytes);
     zip = PlanFile.from(bytes);
     const entry = zip?.text(ENTRY);
     saved = entry === undefined ? undefined : decodeSaved(entry);
