@@ -21,6 +21,8 @@ export interface Expected {
 export interface Job {
   changes: Expected[];
   order: DeleteOrder[];
+  /** The addresses whose old object must outlive this apply, so that its delete is declined. */
+  postponed?: string[];
   /** Terraform's `-parallelism`. Each held call takes one of these slots. */
   slots: number;
   /** How many calls the providers may have in flight. */
