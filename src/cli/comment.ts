@@ -1,11 +1,14 @@
 import { readFileSync } from 'node:fs';
-import { extname, relative, resolve, sep } from 'node:path';
+import { extname, relative, sep } from 'node:path';
 import { currentJob, postComment } from '../comment/index.js';
+import { seconds } from '../report/words/basic.js';
+import type { Clock } from '../run/events.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { Workdir } from '../terraform/workdir.js';
 import { decodeText } from '../text.js';
 import { lastOf, readFlags, undefinedFlag, type FlagTypes } from './flags.js';
 import type { Caller } from './options.js';
+import { reportPath, terragruntUnit } from './origin.js';
 import type { Call } from './route.js';
 
 export const COMMENT_FLAGS: FlagTypes = { key: 'value' };
@@ -22,14 +25,14 @@ function readReport(file: string): string {
   }
 }
 
-/** The configuration's folder within the repository, and its workspace unless that is the default one. */
-function defaultKey(workdir: Workdir, checkout: Workdir): string {
-  const folder = relative(checkout.dir, workdir.dir).replaceAll(sep, '/') || '.';
+/** The configuration's folder or Terragrunt unit within the repository, and its workspace unless that is the default one. */
+function defaultKey(workdir: Workdir, checkout: Workdir, unit?: string): string {
+  const folder = unit ?? (relative(checkout.dir, workdir.dir).replaceAll(sep, '/') || '.');
   return workdir.workspace() === 'default' ? folder : `${folder} (workspace ${workdir.workspace()})`;
 }
 
 /** `azstage comment`. Returns the exit code. */
-export async function comment({ chdir, args }: Call, caller: Caller): Promise<number> {
+export async function comment({ chdir, args }: Call, caller: Caller, clock: Clock): Promise<number> {
   const flags = readFlags(args, COMMENT_FLAGS);
   const [file, ...others] = flags.positionals;
   if (flags.unknown[0] !== undefined) throw undefinedFlag(flags.unknown[0]);
@@ -39,14 +42,23 @@ export async function comment({ chdir, args }: Call, caller: Caller): Promise<nu
       'Usage: azstage comment [--key NAME] FILE.md',
     );
   }
-  const report = readReport(resolve(caller.cwd, file));
-  const { checkout = caller.cwd, pullRequest } = currentJob(caller.env);
+  const report = readReport(reportPath(file, caller));
+  const wait = (ms: number) => {
+    process.stderr.write(`The rate limit for this token is reached. Trying again in ${seconds(ms)}.\n`);
+    return clock.sleep(ms, new AbortController().signal);
+  };
+  const { checkout = caller.cwd, pullRequest } = currentJob({
+    env: caller.env,
+    now: () => clock.now(),
+    wait,
+  });
   if (!pullRequest) {
     process.stdout.write('This job does not run for a pull request, so there is nothing to comment on.\n');
     return 0;
   }
   const folder = (path?: string) => new Workdir({ ...caller, binary: '', chdir: path });
-  const key = lastOf(flags, 'key') ?? defaultKey(folder(chdir), folder(checkout));
+  const key =
+    lastOf(flags, 'key') ?? defaultKey(folder(chdir), folder(checkout), terragruntUnit(caller)?.name);
   process.stdout.write(`${await postComment(pullRequest, key, report)} the comment on the pull request.\n`);
   return 0;
 }

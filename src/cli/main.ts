@@ -29,7 +29,7 @@ async function dispatch(to: Route, clock: Clock): Promise<number> {
     case 'stages':
       return (await import('./stages.js')).stages(to, caller, find);
     case 'comment':
-      return (await import('./comment.js')).comment(to, caller);
+      return (await import('./comment.js')).comment(to, caller, clock);
     case 'install-completion':
       // Under Terraform's name, the command to be completed is Terraform's.
       if (/(terraform|tofu)[\d.]*$/.test(process.argv[1] ?? ''))

@@ -4,6 +4,7 @@ import { DEFERRED_POLICIES, type DeferredPolicy } from '../manifest/types.js';
 import type { VariableArgument } from '../run/request.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { lastOf, valuesOf, type Flags } from './flags.js';
+import { reportPath } from './origin.js';
 
 export interface Caller {
   cwd: string;
@@ -16,17 +17,17 @@ export function variablesIn({ known }: Flags): VariableArgument[] {
   );
 }
 
-/** Like the reports, relative to the caller's folder and not to `-chdir`. */
+/** Relative to the caller's folder, and not to `-chdir`. */
 export function manifestFileIn(flags: Flags, { cwd, env }: Caller): string | undefined {
   const file = lastOf(flags, 'manifest') ?? env.AZSTAGE_MANIFEST;
   return file ? resolve(cwd, file) : undefined;
 }
 
-export function reportFilesIn(flags: Flags, { cwd, env }: Caller): string[] {
+export function reportFilesIn(flags: Flags, caller: Caller): string[] {
   const given = valuesOf(flags, 'report');
   const files =
-    given.length > 0 ? given : (env.AZSTAGE_REPORT ?? '').split(/[,\n]/).map((file) => file.trim());
-  return [...new Set(files.filter((file) => file !== '').map((file) => resolve(cwd, file)))];
+    given.length > 0 ? given : (caller.env.AZSTAGE_REPORT ?? '').split(/[,\n]/).map((file) => file.trim());
+  return [...new Set(files.filter((file) => file !== '').map((file) => reportPath(file, caller)))];
 }
 
 export function deferredIn(flags: Flags, { env }: Caller, planFile?: string): DeferredPolicy | undefined {

@@ -15,6 +15,7 @@ export interface RunArguments {
   request: Omit<Request, keyof Launch>;
   view: { json: boolean; color: boolean; compactWarnings: boolean; reportFiles: string[] };
   detailedExitCode: boolean;
+  flags: Flags;
 }
 
 /** Gives the text of a `-target-file` or `-exclude-file`. */
@@ -147,5 +148,6 @@ export function parseRun(
     },
     view: { json, color, compactWarnings: isOn(flags, 'compact-warnings'), reportFiles },
     detailedExitCode: isOn(flags, 'detailed-exitcode'),
+    flags,
   };
 }

@@ -1,12 +1,14 @@
 // `plan`, `apply` and `destroy`: joins the command line, the engine and the reporter.
 import { readFileSync } from 'node:fs';
 import type { RelayProcess } from '../relay/start.js';
+import { detectCi } from '../report/ci/systems.js';
 import { formatNote } from '../report/diagnostic.js';
 import { checkReportFile, createReporter, writeReportsEarly } from '../report/index.js';
 import { PLAIN } from '../report/style.js';
 import { inert } from '../report/text.js';
 import type { Clock, Host } from '../run/events.js';
 import { run } from '../run/run.js';
+import type { Summary } from '../run/summary/types.js';
 import { secretsOf } from '../secrets/secrets.js';
 import type { Found } from '../terraform/binary.js';
 import { UserError } from '../terraform/diagnostic.js';
@@ -15,8 +17,10 @@ import { decodeText } from '../text.js';
 import { startTrace } from '../trace/index.js';
 import { withoutExtraArguments } from './extra-arguments.js';
 import { interruptibly } from './interrupts.js';
+import { nextSteps } from './next-step.js';
 import { staticTokenWarning } from './oidc.js';
 import type { Caller } from './options.js';
+import { folderName, terragruntUnit } from './origin.js';
 import { ask } from './prompt.js';
 import type { Call, RunCommand } from './route.js';
 import { parseRun } from './run-arguments.js';
@@ -47,12 +51,18 @@ export async function runCommand(
   const reporter = await createReporter({ stdout, stderr, env, dir: workdir.dir, cwd, ...view });
   const trace = await startTrace(`azstage ${command}`, launch.env, clock);
   const request = { ...launch, ...parsed.request, env: trace.env, relayProcess };
+  const unit = terragruntUnit(caller);
+  const origin = unit ? { unit: unit.name } : { folder: folderName(workdir.dir, env) };
+  const automated = Boolean(env.TF_IN_AUTOMATION || detectCi(env));
+  const invocation = { command, chdir, flags: parsed.flags, underTerragrunt: Boolean(unit), automated };
+  const withContext = (summary: Summary) => ({ ...summary, ...origin, next: nextSteps(summary, invocation) });
   const host: Host = {
-    emit(event) {
+    emit(given) {
+      const event = given.type === 'summary' ? { ...given, summary: withContext(given.summary) } : given;
       trace.emit(event);
       reporter.emit(event);
     },
-    writeReports: (summary, spare) => writeReportsEarly(view.reportFiles, spare, summary),
+    writeReports: (summary, spare) => writeReportsEarly(view.reportFiles, spare, withContext(summary)),
     async ask(question, signal) {
       await reporter.pause();
       return ask(question, { stdin: process.stdin, stdout, color: view.color }, signal);

@@ -1,15 +1,21 @@
-import { clip, oneLine } from '../report/text.js';
+import { clip, lines, oneLine } from '../report/text.js';
 import { secretsOf } from '../secrets/secrets.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { reasonFor, request } from '../http/request.js';
+import { seconds } from '../report/words/basic.js';
+import type { Job } from './pull-request.js';
+import { rateLimitWait } from './rate-limit.js';
 
 const TIMEOUT_MS = 30_000;
 const MAX_PAGES = 100;
+/** For all requests together. A job should not be kept for the hour that a spent quota can take to come back. */
+const MAX_WAIT_MS = 5 * 60_000;
+const MAX_WAITS = 5;
 
 export class ApiError extends UserError {
   constructor(
     detail: string,
-    /** Absent when no answer came. */
+    /** Absent when no answer came, or only one about the rate limit. */
     readonly status?: number,
   ) {
     super('The comment was not posted', detail);
@@ -18,8 +24,10 @@ export class ApiError extends UserError {
 
 /** A JSON API that takes a bearer token. Redirects and links are not followed, so the token goes nowhere else. */
 export class Api {
+  readonly #waits: number[] = [];
+
   constructor(
-    private readonly env: NodeJS.ProcessEnv,
+    private readonly job: Job,
     private readonly base: string,
     private readonly token: string,
     /** What the user can do when the token is refused. */
@@ -41,11 +49,10 @@ export class Api {
     throw new ApiError(`GET ${path} has more than ${MAX_PAGES} pages.`);
   }
 
-  async #request(method: string, path: string, body?: object) {
-    const failure = (what: string, status?: number) => {
-      const text = clip(oneLine(secretsOf(this.env).mask(what)), 300);
-      const advice = status !== undefined && status < 405 ? `\n${this.advice}` : '';
-      return new ApiError(`${method} ${path.replace(/\?.*/, '')} ${text}${advice}`, status);
+  async #request(method: string, path: string, body?: object): Promise<{ data: object; headers: Headers }> {
+    const failure = (what: string, advice?: string, status?: number) => {
+      const text = clip(oneLine(secretsOf(this.job.env).mask(what)), 300);
+      return new ApiError(lines(`${method} ${path.replace(/\?.*/, '')} ${text}`, advice), status);
     };
     const init = {
       method,
@@ -59,7 +66,7 @@ export class Api {
       signal: AbortSignal.timeout(TIMEOUT_MS),
     };
     const url = `${this.base.replace(/\/$/, '')}${path}`;
-    const { response, text } = await request(url, init, this.env, async (response) => ({
+    const { response, text } = await request(url, init, this.job.env, async (response) => ({
       response,
       text: await response.text(),
     })).catch((error: unknown) => {
@@ -69,7 +76,19 @@ export class Api {
     // Azure DevOps answers a bad token with 203 and its sign-in page.
     if (response.ok && data) return { data, headers: response.headers };
     const reason = typeof data?.message === 'string' ? `: ${data.message}` : '.';
-    throw failure(`answered ${response.status}${reason}`, response.status);
+    const { status } = response;
+    const answered = `answered ${status}${reason}`;
+    const waitMs = rateLimitWait(response, reason, this.job.now());
+    if (waitMs === undefined) throw failure(answered, status < 405 ? this.advice : undefined, status);
+    if (this.#waits.push(waitMs) > MAX_WAITS || this.#waits.reduce((sum, ms) => sum + ms) > MAX_WAIT_MS) {
+      throw failure(
+        answered,
+        `The rate limit for this token is reached. Run azstage comment again in ${seconds(waitMs)}.`,
+      );
+    }
+    // A request that was refused for its rate has had no effect, so even a POST can be sent again.
+    await this.job.wait(waitMs);
+    return this.#request(method, path, body);
   }
 }
 

@@ -1,6 +1,6 @@
 import { UserError } from '../terraform/diagnostic.js';
 import { Api } from './api.js';
-import { required, type PullRequest } from './pull-request.js';
+import { required, type Job, type PullRequest } from './pull-request.js';
 
 const ADVICE =
   'Give the step SYSTEM_ACCESSTOKEN: $(System.AccessToken), and let the build service "Contribute to pull requests".';
@@ -12,7 +12,8 @@ interface Thread {
   comments: { id: number; content?: string; author: { id: string } }[];
 }
 
-export function azureRepos(env: NodeJS.ProcessEnv): PullRequest | undefined {
+export function azureRepos(job: Job): PullRequest | undefined {
+  const { env } = job;
   const number = env.SYSTEM_PULLREQUEST_PULLREQUESTID;
   if (!number) return undefined;
   const { BUILD_REPOSITORY_PROVIDER: provider = 'TfsGit' } = env;
@@ -21,7 +22,7 @@ export function azureRepos(env: NodeJS.ProcessEnv): PullRequest | undefined {
     throw new UserError('The comment was not posted', detail);
   }
   const token = required(env, 'SYSTEM_ACCESSTOKEN', ADVICE);
-  const api = new Api(env, required(env, 'SYSTEM_COLLECTIONURI'), token, ADVICE);
+  const api = new Api(job, required(env, 'SYSTEM_COLLECTIONURI'), token, ADVICE);
   const repository = `/${required(env, 'SYSTEM_TEAMPROJECTID')}/_apis/git/repositories/${required(env, 'BUILD_REPOSITORY_ID')}`;
   const threads = `${repository}/pullRequests/${number}/threads`;
   return {

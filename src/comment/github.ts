@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Api, ApiError } from './api.js';
-import { required, type PullRequest } from './pull-request.js';
+import { required, type Job, type PullRequest } from './pull-request.js';
 
 const ADVICE =
   'GITHUB_TOKEN needs the permission "pull-requests: write", which a pull request from a fork does not get.';
@@ -17,11 +17,12 @@ interface Comment {
   user: { login: string; type: string } | null;
 }
 
-export function github(env: NodeJS.ProcessEnv): PullRequest | undefined {
+export function github(job: Job): PullRequest | undefined {
+  const { env } = job;
   const event = JSON.parse(readFileSync(required(env, 'GITHUB_EVENT_PATH'), 'utf8')) as Event;
   const number = event.pull_request?.number ?? (event.issue?.pull_request && event.issue.number);
   if (!number) return undefined;
-  const api = new Api(env, required(env, 'GITHUB_API_URL'), required(env, 'GITHUB_TOKEN', ADVICE), ADVICE);
+  const api = new Api(job, required(env, 'GITHUB_API_URL'), required(env, 'GITHUB_TOKEN', ADVICE), ADVICE);
   const issues = `/repos/${required(env, 'GITHUB_REPOSITORY')}/issues`;
 
   /** A workflow's token, like any app's, may not ask who it is. It writes as a bot, which no person can. */

@@ -1,5 +1,13 @@
 import { UserError } from '../terraform/diagnostic.js';
 
+/** The CI job that azstage runs in. */
+export interface Job {
+  env: NodeJS.ProcessEnv;
+  now(): number;
+  /** Waits for a rate limit to end. */
+  wait(ms: number): Promise<void>;
+}
+
 /** The pull request, or GitLab's merge request, that a job runs for. */
 export interface PullRequest {
   /** The comments that the token's own user wrote. Anyone else could have copied azstage's marker. */

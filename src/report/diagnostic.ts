@@ -4,7 +4,7 @@ import { type Diagnostic, errorDiagnostic } from '../terraform/diagnostic.js';
 import { diagnosticMessage, serialise, versionMessage } from './json/messages.js';
 import { createStyle, hang, type Style } from './style.js';
 import { clip, indent, inert, lines, oneLine, paragraphs, printable } from './text.js';
-import { facts, place } from './words/failure.js';
+import { failureRows, sourceLine } from './words/failure.js';
 
 const HEADLINE_LIMIT = 160;
 
@@ -16,7 +16,7 @@ function banner(label: 'Error' | 'Warning', text: string, style: Style): string 
 /** Terraform's "with ADDRESS, on FILE line N" and the source lines. */
 function source(diagnostic: Diagnostic, address = diagnostic.address): string {
   const { snippet } = diagnostic;
-  const where = place(diagnostic);
+  const where = sourceLine(diagnostic);
   const code = snippet ? printable(snippet.code).split('\n') : [];
   return lines(
     address && `  with ${oneLine(address)}${where ? ',' : ''}`,
@@ -36,17 +36,19 @@ function titleAndBody({ summary, detail }: Diagnostic): { title: string; body: s
   return { title, body: paragraphs(title !== whole && whole, printable(detail).trimEnd()) };
 }
 
-export function formatFacts(rows: [string, string][], style: Style, margin = 2): string {
+export function formatRows(rows: [string, string][], style: Style, margin = 2): string {
   const width = Math.max(...rows.map(([label]) => label.length)) + 2;
   return lines(...rows.map(([label, text]) => hang(indent(`${label}:`.padEnd(width), margin), text, style)));
 }
 
-/** The facts of a failure that add to its diagnostic. azstage's own errors are their own cause and advice. */
+/** The rows of a failure that add to its diagnostic. azstage's own errors are their own cause and advice. */
 function news(failure: Failure): [string, string][] {
   const { summary, detail } = failure.diagnostic;
-  const unlessSaid = (text: string) =>
-    [summary, detail, `${summary}: ${detail}`].map(oneLine).includes(oneLine(text)) ? '' : text;
-  return facts({ ...failure, cause: unlessSaid(failure.cause), advice: unlessSaid(failure.advice) });
+  const isSaid = (text: string) =>
+    [summary, detail, `${summary}: ${detail}`].map(oneLine).includes(oneLine(text));
+  const { cause, advice } = failure;
+  const said = [isSaid(cause) && 'Cause', isSaid(advice) && 'What to do'];
+  return failureRows(failure).filter(([label]) => !said.includes(label));
 }
 
 export function formatFailure(failure: Failure, style: Style): string {
@@ -54,7 +56,7 @@ export function formatFailure(failure: Failure, style: Style): string {
   return paragraphs(
     banner('Error', title, style),
     source(failure.diagnostic, failure.address),
-    formatFacts(news(failure), style),
+    formatRows(news(failure), style),
     verbatim(failure.adopt, 4),
     verbatim(failure.snippet, 4),
     verbatim(body),
@@ -65,7 +67,7 @@ export function formatWarning(diagnostic: Diagnostic, style: Style, compact = fa
   const { title, body } = titleAndBody(diagnostic);
   const head = banner('Warning', title, style);
   if (!compact) return paragraphs(head, source(diagnostic), body && hang('  ', body, style));
-  const where = place(diagnostic);
+  const where = sourceLine(diagnostic);
   return where ? `${head} (on ${where})` : head;
 }
 

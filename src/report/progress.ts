@@ -2,8 +2,9 @@
 import type { RunEvent } from '../run/events.js';
 import type { Style } from './style.js';
 import { oneLine } from './text.js';
-import { names, plural, seconds, time } from './words/basic.js';
+import { bounded, names, plural, seconds, stagesTitle, time } from './words/basic.js';
 import { causeWithIds } from './words/retries.js';
+import { batchName, batchTitle, keyNames } from './words/rollout.js';
 
 export type ProgressEvent = Exclude<
   RunEvent,
@@ -48,10 +49,48 @@ export function stillWaiting(address: string, waitsFor: string, elapsedMs: numbe
   return `${oneLine(address)}: Still waiting for ${oneLine(waitsFor)}... [${seconds(elapsedMs)} elapsed]`;
 }
 
-const GATE_PHASES = { start: 'waiting', probe: 'still waiting', open: 'open', failed: 'failed' };
+const CHECK_PHASES = {
+  gate: { start: 'waiting', probe: 'still waiting', open: 'open', failed: 'failed' },
+  verify: { start: 'checking', probe: 'still checking', open: 'passed', failed: 'failed' },
+};
 
-export const hookName = ({ kind, stage }: EventOf<'hook'>): string =>
-  `${kind} hook${stage === undefined ? '' : ` of ${oneLine(stage)}`}`;
+const forKey = (key?: string) => (key === undefined ? '' : ` for ${keyNames([key])}`);
+
+/** Such as "verify of regions for canary". */
+export const checkName = ({ check = 'gate', stage, key }: EventOf<'gate'>): string =>
+  `${check} of ${oneLine(stage)}${forKey(key)}`;
+
+export const hookName = ({ kind, stage, key }: EventOf<'hook'>): string =>
+  `${kind} hook${stage === undefined ? '' : ` of ${oneLine(stage)}`}${forKey(key)}`;
+
+function checkLine({ check = 'gate', gate, key, phase, detail }: EventOf<'gate'>): string {
+  const seen = oneLine(detail);
+  const name = `${check === 'gate' ? 'Gate' : 'Verify'} ${oneLine(gate)}${forKey(key)}`;
+  return `${name}: ${CHECK_PHASES[check][phase]}${seen && ` (${seen})`}`;
+}
+
+function passLine({
+  number,
+  isRetry,
+  stages,
+  batch,
+  changes,
+  parallelism,
+  reasons,
+}: EventOf<'pass-start'>): string {
+  const whose = [stages.length > 0 && stagesTitle(stages).replace('S', 's'), batch && batchName(batch)];
+  const title = [`Pass ${number}${isRetry ? ' again' : ''}`, ...whose].filter(Boolean).join(', ');
+  const pace = parallelism === undefined ? '' : `, ${parallelism} at a time`;
+  const why = isRetry
+    ? 'to retry what failed'
+    : bounded(reasons, 2, (it) => oneLine(it).replace(/\.$/, '')).join('; ');
+  return `${title}: ${plural(changes.length, 'change')}${pace}${why && ` (${why})`}`;
+}
+
+function bakeLine({ phase, keys, durationMs, ok }: EventOf<'bake'>): string {
+  if (phase === 'start') return `Baking ${keyNames(keys)}: verify must keep passing for ${time(durationMs)}`;
+  return `Baking ${keyNames(keys)}: ${ok ? 'complete' : 'did not complete'}`;
+}
 
 function hookLine(event: EventOf<'hook'>): string {
   const [command, detail] = [oneLine(event.hook), oneLine(event.detail)];
@@ -72,22 +111,18 @@ export function progressLine(event: ProgressEvent, style: Style): string | undef
       return `Stage ${oneLine(event.stage)} started`;
     case 'stage-end':
       return `Stage ${oneLine(event.stage)} ${event.ok ? 'complete' : 'did not complete'}`;
-    case 'pass-start': {
-      const { number, changes, parallelism, reasons } = event;
-      const why = reasons.length > 0 ? ` (${names(reasons, 2)})` : '';
-      const pace = parallelism === undefined ? '' : `, ${parallelism} at a time`;
-      return `Pass ${number}: ${plural(changes.length, 'change')}${pace}${why}`;
-    }
+    case 'pass-start':
+      return passLine(event);
     case 'held':
       return `${oneLine(event.address)}: Waiting for ${oneLine(event.waitsFor)}`;
     case 'released':
       return `${oneLine(event.address)}: Starting after ${time(event.heldMs)} of waiting`;
-    case 'batch':
-      return event.phase === 'start'
-        ? `Stage ${oneLine(event.stage)}, batch ${event.batch.number} of ${event.batch.of}: ${names(event.batch.keys, 5)}`
-        : undefined;
+    case 'batch': {
+      const news = event.phase === 'start' ? 'started' : event.ok ? 'complete' : 'did not complete';
+      return `Stage ${oneLine(event.stage)}, ${batchTitle(event.batch)}: ${news}`;
+    }
     case 'bake':
-      return event.phase === 'start' ? `Baking for ${time(event.durationMs)}` : undefined;
+      return bakeLine(event);
     case 'pass-end':
       return undefined;
     case 'resource':
@@ -103,9 +138,7 @@ export function progressLine(event: ProgressEvent, style: Style): string | undef
       return `Waiting ${time(event.delayMs)} to retry ${names(event.addresses, 3)}`.trimEnd();
     case 'hook':
       return hookLine(event);
-    case 'gate': {
-      const detail = oneLine(event.detail);
-      return `Gate ${oneLine(event.gate)}: ${GATE_PHASES[event.phase]}${detail && ` (${detail})`}`;
-    }
+    case 'gate':
+      return checkLine(event);
   }
 }

@@ -3,7 +3,7 @@ import type { Failure, Hold, Retry } from '../run/summary/types.js';
 import type { Facts, Spans } from './spans.js';
 
 /** An attempt or a wait. It becomes a span only when the next one begins, because its cause comes late. */
-type Step = { from: number; until?: number; facts?: Facts; error?: string } & (
+type Period = { from: number; until?: number; facts?: Facts; error?: string } & (
   { kind: 'attempt'; action: string } | { kind: 'hold' | 'backoff' }
 );
 
@@ -16,7 +16,7 @@ const errorFacts = ({ class: errorClass, ids }: Retry | Failure): Facts => ({
 /** The span of one resource, with a span inside it for each attempt and each wait. */
 export class ResourceSpans {
   readonly #span: Span;
-  #step?: Step;
+  #period?: Period;
   #action = '';
   #attempt = 1;
   #lastAt: number;
@@ -43,14 +43,14 @@ export class ResourceSpans {
 
   ended(now: number, ok: boolean): void {
     this.#resume(now);
-    if (this.#step) Object.assign(this.#step, { until: now, error: ok ? undefined : 'failed' });
+    if (this.#period) Object.assign(this.#period, { until: now, error: ok ? undefined : 'failed' });
     this.#lastAt = now;
     this.done = ok;
   }
 
   held(now: number, { kind, waitsFor }: Hold): void {
     // Terraform announces a call before the relay sees it, so that attempt has not begun after all.
-    if (this.#step?.kind === 'attempt' && this.#step.until === undefined) this.#step = undefined;
+    if (this.#period?.kind === 'attempt' && this.#period.until === undefined) this.#period = undefined;
     this.#next(now, { kind: 'hold', from: now, facts: { 'wait.kind': kind, 'wait.for': waitsFor } });
   }
 
@@ -75,25 +75,25 @@ export class ResourceSpans {
   }
 
   #markFailed(error: Retry | Failure): void {
-    if (this.#step?.kind !== 'attempt') return;
-    Object.assign(this.#step, { error: error.cause, facts: errorFacts(error) });
+    if (this.#period?.kind !== 'attempt') return;
+    Object.assign(this.#period, { error: error.cause, facts: errorFacts(error) });
   }
 
   /** No event says that the relay has sent a call again. It did so when the backoff ended. */
   #resume(now: number): void {
-    if (this.#step?.kind === 'backoff') this.started(Math.min(now, this.#step.until ?? now));
+    if (this.#period?.kind === 'backoff') this.started(Math.min(now, this.#period.until ?? now));
   }
 
-  #next(now: number, next?: Step): void {
-    const step = this.#step;
-    this.#step = next;
-    if (!step) return;
+  #next(now: number, next?: Period): void {
+    const period = this.#period;
+    this.#period = next;
+    if (!period) return;
     const span =
-      step.kind === 'attempt'
-        ? this.spans.start(`attempt ${this.#attempt}`, this.#span, step.from, { action: step.action })
-        : this.spans.start('wait', this.#span, step.from);
-    const until = Math.min(now, step.until ?? now);
-    this.spans.end(span, until, step.error, { address: this.address, ...step.facts });
+      period.kind === 'attempt'
+        ? this.spans.start(`attempt ${this.#attempt}`, this.#span, period.from, { action: period.action })
+        : this.spans.start('wait', this.#span, period.from);
+    const until = Math.min(now, period.until ?? now);
+    this.spans.end(span, until, period.error, { address: this.address, ...period.facts });
     this.#lastAt = Math.max(this.#lastAt, until);
   }
 }

@@ -1,10 +1,11 @@
 import type { Span } from '@opentelemetry/api';
 import type { RunEvent } from '../run/events.js';
 import type { Summary } from '../run/summary/types.js';
+import { BatchSpans } from './batch-spans.js';
 import { ResourceSpans } from './resource-spans.js';
-import type { Spans } from './spans.js';
+import type { Facts, Spans } from './spans.js';
 
-/** Turns a run's events into a tree of spans: the run, its stages, their gates, hooks and resources. */
+/** Turns a run's events into a tree of spans: the run, its stages and batches, and their checks, hooks and resources. */
 export class RunSpans {
   readonly root: Span;
   readonly #stages = new Map<string, Span>();
@@ -13,7 +14,11 @@ export class RunSpans {
   readonly #stageOf = new Map<string, string>();
   /** Planning, or a backoff that no resource owns. It lasts until the next event. */
   #activity?: Span;
-  #gateOrHook?: Span;
+  /** The gates, verifies, hooks and bakes that are running. Those of several keys can run at once. */
+  readonly #running = new Map<string, Span>();
+  /** Only the summary says whether a stage that did not complete has failed or was blocked. */
+  readonly #incomplete: { name: string; span: Span; endedAt: number }[] = [];
+  readonly #batches: BatchSpans;
   #summary?: Summary;
 
   constructor(
@@ -22,6 +27,7 @@ export class RunSpans {
     now: number,
   ) {
     this.root = spans.start(name, undefined, now);
+    this.#batches = new BatchSpans(spans);
   }
 
   record(event: RunEvent, now: number): void {
@@ -46,22 +52,31 @@ export class RunSpans {
       case 'stage-end':
         this.#endStage(event.stage, now, event.ok);
         break;
-      case 'gate':
-        if (event.phase === 'start') {
-          const facts = { 'wait.kind': 'gate', 'wait.for': event.gate };
-          this.#gateOrHook = spans.start('gate', this.#within(event.stage), now, facts);
-        } else if (event.phase !== 'probe') {
-          this.#endGateOrHook(now, event.phase === 'failed' ? event.detail : undefined);
-        }
+      case 'batch':
+        if (event.phase === 'start') this.#batches.start(event, this.#within(event.stage), now);
+        else this.#batches.end(event.stage, now);
         break;
-      case 'hook':
-        if (event.phase === 'start') {
-          const facts = { command: event.hook };
-          this.#gateOrHook = spans.start(`hook ${event.kind}`, this.#within(event.stage), now, facts);
-        } else if (event.phase !== 'output') {
-          this.#endGateOrHook(now, event.phase === 'errored' ? event.detail : undefined);
-        }
+      case 'bake': {
+        const id = ['bake', event.stage];
+        if (event.phase === 'start') this.#begin(id, 'bake', event.stage, now, { 'wait.kind': 'bake' });
+        else this.#end(id, now, event.ok ? undefined : 'did not complete');
         break;
+      }
+      case 'gate': {
+        const { check = 'gate', stage, gate, key, phase, detail } = event;
+        const id = [check, stage, gate, key];
+        if (phase === 'start')
+          this.#begin(id, check, stage, now, { 'wait.kind': check, 'wait.for': gate, key });
+        else if (phase !== 'probe') this.#end(id, now, phase === 'failed' ? detail : undefined);
+        break;
+      }
+      case 'hook': {
+        const { kind, stage, hook, key, phase, detail } = event;
+        const id = [kind, stage, hook, key];
+        if (phase === 'start') this.#begin(id, `hook ${kind}`, stage, now, { command: hook, key });
+        else if (phase !== 'output') this.#end(id, now, phase === 'errored' ? detail : undefined);
+        break;
+      }
       case 'resource': {
         const resource = this.#resource(event.address, now, event.stage);
         if (event.phase === 'start') resource.started(now, event.action);
@@ -95,18 +110,39 @@ export class RunSpans {
   /** Ends every span that is still open. */
   finish(now: number): void {
     const summary = this.#summary;
-    const { result = 'failed', failures = [], mode, workspace, tool } = summary ?? {};
+    const {
+      result = 'failed',
+      failures = [],
+      stages = [],
+      writes = [],
+      mode,
+      workspace,
+      tool,
+    } = summary ?? {};
     const failureOf = new Map(failures.map((failure) => [failure.address, failure]));
     for (const [address, resource] of this.#resources) resource.finish(now, failureOf.get(address));
     if (this.#activity) this.spans.end(this.#activity, now);
-    this.#endGateOrHook(now, result);
+    for (const span of this.#running.values()) this.spans.end(span, now, result);
     for (const stage of this.#stages.keys()) this.#endStage(stage, now, false);
+    this.#batches.finish(stages, this.root, now);
+    for (const { name, span, endedAt } of this.#incomplete) {
+      const ending = stages.find((stage) => stage.name === name)?.result;
+      this.spans.end(span, endedAt, ending === 'blocked' ? ending : 'failed', { result: ending });
+    }
+    const unplanned = writes.flatMap(({ action, address, extra }) =>
+      extra ? `${action} ${address} (${extra})` : [],
+    );
 
     const counts = summary?.command === 'plan' ? summary.plan?.counts : summary?.counts;
     this.spans.end(this.root, now, result === 'succeeded' ? undefined : (failures[0]?.cause ?? result), {
       result,
       mode,
       workspace,
+      folder: summary?.folder,
+      unit: summary?.unit,
+      until: summary?.until,
+      stop: failures.find(({ stop }) => stop)?.stop?.kind,
+      'writes.unplanned': unplanned.join(', ') || undefined,
       tool: tool && `${tool.name} ${tool.version}`,
       'resources.add': counts?.add,
       'resources.change': counts?.change,
@@ -115,7 +151,7 @@ export class RunSpans {
   }
 
   #within(stage: string | undefined): Span {
-    return this.#stages.get(stage ?? '') ?? this.root;
+    return this.#batches.running(stage ?? '') ?? this.#stages.get(stage ?? '') ?? this.root;
   }
 
   #resource(address: string, now: number, stage = this.#stageOf.get(address)): ResourceSpans {
@@ -125,9 +161,15 @@ export class RunSpans {
     return resource;
   }
 
-  #endGateOrHook(now: number, error?: string): void {
-    if (this.#gateOrHook) this.spans.end(this.#gateOrHook, now, error);
-    this.#gateOrHook = undefined;
+  #begin(id: unknown[], name: string, stage: string | undefined, now: number, facts: Facts): void {
+    this.#end(id, now);
+    this.#running.set(JSON.stringify(id), this.spans.start(name, this.#within(stage), now, facts));
+  }
+
+  #end(id: unknown[], now: number, error?: string): void {
+    const span = this.#running.get(JSON.stringify(id));
+    if (span) this.spans.end(span, now, error);
+    this.#running.delete(JSON.stringify(id));
   }
 
   /** Resources that have not succeeded stay open: they may be retried, and only the summary has their errors. */
@@ -138,7 +180,8 @@ export class RunSpans {
       this.#resources.delete(address);
     }
     const span = this.#stages.get(name);
-    if (span) this.spans.end(span, now, ok ? undefined : 'failed');
+    if (span && ok) this.spans.end(span, now);
+    else if (span) this.#incomplete.push({ name, span, endedAt: now });
     this.#stages.delete(name);
   }
 }

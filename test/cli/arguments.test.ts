@@ -13,8 +13,13 @@ const files: Env = { list: '# the network\r\n  a.b  \r\n\r\nmodule.m["x y"]\r\n'
 function parse(line: string, env: Env = {}) {
   const [command, ...args] = split(line);
   const caller = { cwd: '/here', env };
-  const { request, view, ...rest } = parseRun(command as RunCommand, args, caller, (file) => files[file]!);
-  return { ...request, ...view, ...rest };
+  const { request, view, detailedExitCode } = parseRun(
+    command as RunCommand,
+    args,
+    caller,
+    (file) => files[file]!,
+  );
+  return { ...request, ...view, detailedExitCode };
 }
 
 const title = (line: string, env: Env = {}) =>

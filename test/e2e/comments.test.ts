@@ -187,6 +187,28 @@ for (const [name, me, envOf] of SYSTEMS) {
   });
 }
 
+test("GitHub's rate limit is waited for, and is never taken for a missing permission", async (t) => {
+  const { p, api } = await onGitHub(t, { 'a.md': 'the report' }, 'deployer');
+  const post = () => p.azstage('comment', 'a.md', { env: { GITHUB_TOKEN: TOKEN } });
+  await post();
+  // The first request asks who the token is, which a workflow's token is refused with 403 too.
+  api.nextAnswers.push(
+    [403, { message: 'Slow down' }, { 'retry-after': '20' }],
+    [403, { message: 'You have exceeded a secondary rate limit.' }],
+  );
+  const waited = await post();
+  t.like(waited, { exitCode: 0, stdout: 'Updated the comment on the pull request.' });
+  t.deepEqual(waited.stderr.match(/again in \w+/g), ['again in 20s', 'again in 1m']);
+
+  const reset = String(Math.round(Date.now() / 1000) + 1830);
+  api.refusal = [403, { message: 'No' }, { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': reset }];
+  const spent = await post();
+  t.is(spent.exitCode, 1);
+  t.regex(spent.all, /rate limit for this token is reached\. Run azstage comment again in \d\dm/);
+  t.notRegex(spent.all, /permission|Trying again/);
+  t.is(api.comments.length, 1);
+});
+
 test('comment goes through the proxy, as on a runner inside a private network [extra]', async (t) => {
   const { p, api } = await onGitHub(t, { 'a.md': 'the report' });
   // The mock answers as the proxy, so the API's own name is never looked up.

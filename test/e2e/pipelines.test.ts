@@ -51,7 +51,8 @@ test('[core] Atlantis', async (t) => {
 
   const apply = stripVTControlCharacters((await terraform('apply', '-input=false', file)).all);
   t.deepEqual(apply.match(/^(Plan:|Apply complete!|Error:).*/gm), [
-    'Apply complete! Resources: 2 added, 0 changed, 0 destroyed.',
+    // The failed first attempt left a tainted object, which the retry replaced.
+    'Apply complete! Resources: 2 added, 0 changed, 1 destroyed.',
   ]);
   t.like(p.state(), applied);
 });
@@ -130,9 +131,14 @@ test('[core] Terragrunt runs one unit, then two that depend on each other, throu
   t.is(apply.exitCode, 0, apply.all);
   t.like(await terragrunt('network', '--', 'output', '-raw', 'size'), { stdout: 'big' });
 
+  p.write({ '.git/HEAD': '' });
+  p.env.AZSTAGE_REPORT = `${p.path('reports/run.json')},run.md`;
   const all = await terragrunt('.', '--all', '--', 'apply');
   t.is(all.exitCode, 0, all.all);
-  t.like(p.report().stages, [{ name: 'first' }, { name: 'second', attempts: 2 }]);
+  const reportOf = (name: string) => JSON.parse(p.read(`reports/${name}/run.json`));
+  t.like(reportOf('network'), { unit: 'network', counts: { add: 0 } });
+  t.like(reportOf('app'), { unit: 'app', stages: [{ name: 'first' }, { name: 'second', attempts: 2 }] });
+  t.regex(p.read('app/run.md'), /Unit: `app`/);
   t.like(await terragrunt('app', '--', 'output', '-raw', 'size'), { stdout: 'bigger' });
 });
 

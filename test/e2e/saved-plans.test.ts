@@ -28,7 +28,7 @@ test('a saved plan gets through the endpoint, ordering and subnet failures in a 
   const p = await planned(t, planner, '-var=name=lake', '--deferred=create');
   t.deepEqual(p.azure.writes(), []);
 
-  t.regex(await assertApplies(t, p), /^azstage will apply \d stages in this order:$/m);
+  t.regex(await assertApplies(t, p), /^azstage will apply this in \d passes:$/m);
   const names = ['lake', 'ui', 'auth', 'vnet', 'a', 'b'];
   t.deepEqual(p.azure.states(), Object.fromEntries(names.map((name) => [name, 'Succeeded'])));
   t.deepEqual([...p.azure.dataPlane.objects.keys()], ['lake/policies/readers']);

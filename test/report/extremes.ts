@@ -1,7 +1,18 @@
 // Made-up runs at the limits of what a report must hold.
 import type { RunEvent } from '../../src/run/events.js';
 import type { Summary } from '../../src/run/summary/types.js';
-import { counts, failed, failure, resource, retry, simplePlan, span, stage, result } from './samples.js';
+import {
+  counts,
+  failed,
+  failure,
+  pass,
+  resource,
+  retry,
+  simplePlan,
+  span,
+  stage,
+  result,
+} from './samples.js';
 
 /** A failed run with `text` wherever a user or a provider can put some. */
 export function runFullOf(text: string): { events: RunEvent[]; summary: Summary } {
@@ -13,11 +24,30 @@ export function runFullOf(text: string): { events: RunEvent[]; summary: Summary 
     range: { filename: text, start: { line: 1, column: 1 } },
     snippet: { context: text, code: text, start_line: 1, values: [{ traversal: text, statement: text }] },
   };
+  const whole = stage(text, [text], {
+    inferred: text,
+    gates: [text],
+    deferred: [{ block: text, reason: text }],
+  });
+  const batch = { number: 1, of: 1, keys: [text] };
   const plan = simplePlan({
-    stages: [
-      stage(text, [text], { inferred: text, gates: [text], deferred: [{ block: text, reason: text }] }),
+    stages: [whole],
+    passes: [
+      {
+        ...pass([whole], {
+          reasons: [text],
+          batch,
+          before: [text],
+          verify: [text],
+          after: [text],
+          finally: [text],
+        }),
+        outside: [{ address: text, stage: text, why: text }],
+      },
     ],
-    passes: [{ stages: [text], size: 1, reasons: [text] }],
+    until: text,
+    commands: [text],
+    destroyHooks: { before: [text] },
     lanes: [{ name: text, reason: text, parent: text, addresses: [text] }],
     notes: [note],
     diff: text,
@@ -29,13 +59,24 @@ export function runFullOf(text: string): { events: RunEvent[]; summary: Summary 
     workspace: text,
     varFiles: [text],
     plan,
-    stages: [result(text, 1, 1000)],
+    unit: text,
+    next: [{ text, command: text }],
+    writes: [
+      { address: text, action: 'delete', stage: text },
+      { address: text, action: 'import', stage: text, extra: 'recovery' },
+    ],
+    stages: [
+      result(text, 1, 1000, {
+        batches: [{ number: 1, result: 'failed', keys: [{ key: text, result: 'failed' }] }],
+      }),
+    ],
     failures: [
       failure({
         address: text,
         stage: text,
         cause: text,
         advice: text,
+        key: text,
         gaveUp: text,
         snippet: text,
         ids: { request: text },
@@ -57,7 +98,9 @@ export function runFullOf(text: string): { events: RunEvent[]; summary: Summary 
     { type: 'message', message: { type: 'log', '@message': text } },
     { type: 'plan', view: plan, first: true },
     { type: 'stage-start', stage: text },
-    { type: 'gate', phase: 'open', stage: text, gate: text, detail: text },
+    { type: 'batch', phase: 'start', stage: text, batch },
+    { type: 'gate', phase: 'open', stage: text, gate: text, key: text, detail: text },
+    { type: 'bake', phase: 'start', stage: text, keys: [text], durationMs: 1 },
     { ...resource('complete', text, text), id: text },
     { type: 'provisioner', address: text, provisioner: text, line: text },
     { type: 'retry', ...retry({ address: text, cause: text, ids: { request: text } }) },

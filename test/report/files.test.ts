@@ -15,6 +15,7 @@ import { UserError } from '../../src/terraform/diagnostic.js';
 import { endingIn, report, temporaryFolder } from './capture.js';
 import { commandsIn, hostileText, SEEDED } from './hostile.js';
 import { hugeRun, runFullOf } from './extremes.js';
+import { sick } from './rollout-samples.js';
 import * as sample from './samples.js';
 
 const load = (path: string) => JSON.parse(readFileSync(new URL(path, import.meta.url), 'utf8'));
@@ -53,7 +54,7 @@ test('one report that fails to be written does not stop the others', async (t) =
 });
 
 test('JSON: every ending fits the schema, without colour codes', (t) => {
-  for (const summary of [sample.succeeded, sample.failed, sample.planned, early]) {
+  for (const summary of [sample.succeeded, sample.failed, sample.planned, sick, early]) {
     t.true(validate(JSON.parse(json(summary))), JSON.stringify(validate.errors));
     t.notRegex(json(summary), /\\u001b/);
   }
@@ -62,11 +63,19 @@ test('JSON: every ending fits the schema, without colour codes', (t) => {
   t.false(validate({ ...JSON.parse(json(early)), result: 'fine' }));
 });
 
-test('JSON: a report of format 1 stays valid, and so does one with more fields', (t) => {
-  const stored = load('fixtures/report-v1.json');
-  t.true(validate(stored));
-  t.true(validate({ ...stored, later: true }));
-});
+for (const release of ['v1', 'v1-9e75d62']) {
+  test(`the stored report ${release} is valid, also with more fields, and every format shows its run`, (t) => {
+    const stored: Summary = load(`fixtures/report-${release}.json`);
+    t.true(validate(stored), JSON.stringify(validate.errors));
+    t.true(validate({ ...stored, later: true }));
+    const changes = stored.plan!.stages.flatMap((stage) => stage.changes);
+    t.not(changes.length, 0);
+    for (const page of [html(stored), junit(stored)])
+      for (const { address } of changes) t.true(page.includes(address.replaceAll('"', '&#34;')), address);
+    t.true(markdown(stored).includes(`apply ${stored.result}`));
+    t.like(JSON.parse(json(stored)), { stages: stored.stages, failures: stored.failures });
+  });
+}
 
 const parser = new MarkdownIt({ html: true, linkify: true });
 const tokensOf = (text: string) =>
@@ -133,7 +142,7 @@ test('JUnit: a suite for each stage, and a case for each change', (t) => {
     elements.slice(1).map(({ name, attributes }) => attributes.name ?? name),
     [
       ...['workspace', sample.WORKSPACE],
-      ...['links', sample.UI, 'system-out', sample.AUTH, 'failure'],
+      ...['links', sample.UI, 'system-out', sample.AUTH, 'failure', 'system-out'],
       ...['objects', sample.POOL, 'skipped'],
     ],
   );

@@ -4,57 +4,11 @@ import fc from 'fast-check';
 import { nextDelay } from '../../src/classify/backoff.js';
 import { classify } from '../../src/classify/classify.js';
 import type { RunEvent } from '../../src/run/events.js';
-import type { PlanView, Summary } from '../../src/run/summary/types.js';
+import type { Summary } from '../../src/run/summary/types.js';
 import { endingIn, report } from './capture.js';
 import { commandsIn, CONTROL, hostileText, SEEDED } from './hostile.js';
 import { hugeRun, runFullOf } from './extremes.js';
 import * as sample from './samples.js';
-
-const showPlan = async (view: PlanView, first = true, color = false) =>
-  (await report([{ type: 'plan', view, first }], { color })).stdout;
-
-/** The line that Atlantis adds up. */
-const totals = (text: string) =>
-  text.match(/Plan: (\d+ to import, )?\d+ to add, \d+ to change, \d+ to destroy.*/g) ?? [];
-
-test('a staged plan shows stages, lanes, the diff, one total, and its warnings last', async (t) => {
-  t.is(
-    await showPlan(sample.stagedPlan),
-    `azstage will apply 3 stages in this order:
-
-  1. workspace: 1 to add
-     + azurerm_databricks_workspace.this
-  2. links: 2 to add
-     after: workspace
-     + azurerm_private_endpoint.link["ui"]
-     + azurerm_private_endpoint.link["auth"]
-  3. objects: 1 deferred
-     waits for its gate: https://lake.example/login.html
-     ? databricks_instance_pool.small
-       deferred (planned later): the host of its provider is not known yet
-
-These changes share a lane, so they take turns:
-  workspace: it takes one write at a time
-     lake: azurerm_private_endpoint.link["ui"], azurerm_private_endpoint.link["auth"]
-
-Terraform will perform the following actions:
-
-  # azurerm_databricks_workspace.this will be created
-  + resource "azurerm_databricks_workspace" "this" {
-      + name = "lake"
-    }
-
-Plan: 3 to add, 0 to change, 0 to destroy.
-
-Changes to Outputs:
-  + url = (known after apply)
-
-Warning: This plan is partial.
-
-    deferred: create
-`,
-  );
-});
 
 test('a run that needs no staging names no stage or pass before its summary', async (t) => {
   const { stdout } = await report([
@@ -68,57 +22,15 @@ test('a run that needs no staging names no stage or pass before its summary', as
   t.true(stdout.endsWith(`0 to destroy.\n\n${sample.WORKSPACE}: Creation complete after 3s [id=/x/y]\n`));
 });
 
-for (const name of ['rest', 'destroy', 'network']) {
-  test(`with only the stage ${name}, a plan is Terraform's and two lines`, async (t) => {
-    const view = sample.simplePlan({ stages: [sample.stage(name, [sample.WORKSPACE])] });
-    const summary = { ...sample.planned, plan: view, savedPlan: undefined, retries: [] };
-    const { stdout } = await report(endingIn(summary, [{ type: 'plan', view, first: true }]));
-    t.regex(
-      stdout,
-      /^Terraform will perform[^]*0 to destroy\.\n\nazstage: plan succeeded after 5s \(nothing to order\)\n.*\n$/,
-    );
-  });
-}
-
-test('stages are shown in the order in which they run, the early part of rest too', async (t) => {
-  const [early, late] = [sample.stage('rest', ['a.early']), sample.stage('rest', ['a.late'])];
-  const source = sample.stage('source', ['a.source'], { inferred: 'a provider is configured from it' });
-  const gated = sample.stage('gated', ['a.gated'], { gates: ['command ping'] });
-  const steps = [[source, early], [gated], [late]].map((stages) => ({ stages, reasons: [] }));
-  const stages = [source, sample.stage('rest', ['a.early', 'a.late']), gated];
-  t.is(
-    (await showPlan(sample.simplePlan({ stages, steps, diff: '' }), false)).split('\n\n')[1],
-    `  1. source: 1 to add
-     why: a provider is configured from it
-     + a.source
-     together with rest: 1 to add
-     why: these belong to no other stage
-     + a.early
-  2. gated: 1 to add
-     waits for its gate: command ping
-     + a.gated
-  3. rest: 1 to add
-     + a.late
-`,
-  );
-});
-
-test('a reason is given once, however many steps or parents it holds for', async (t) => {
-  const eleven = Array.from({ length: 11 }, (_, index) => `a.b[${index}]`);
-  const text = await showPlan(
-    sample.simplePlan({
-      steps: eleven.map((address) => ({ stages: [sample.stage('rest', [address])], reasons: ['too long'] })),
-      lanes: eleven.map((parent) => ({ name: 'net', reason: 'one write', parent, addresses: ['x', 'y'] })),
-    }),
-  );
-  t.deepEqual(text.match(/too long|one write/g), ['too long', 'one write']);
-  t.regex(text, /11\. rest: 1 to add\n +\+ a\.b\[10\]/);
-});
-
 test('why an error was not tried again is said once, and does not contradict the advice', async (t) => {
   const ending = async (message: string, attempts: number) => {
     const verdict = classify({ severity: 'error', summary: message, detail: '' });
-    const next = nextDelay([verdict], { attempts, elapsedMs: 0 }, { attempts: 4 }, () => 0);
+    const next = nextDelay(
+      [verdict],
+      () => ({ attempts, elapsedMs: 0 }),
+      { attempts: 4 },
+      () => 0,
+    );
     const failure = sample.failure({ ...verdict, attempts, gaveUp: 'giveUp' in next ? next.giveUp : '' });
     const { stderr } = await report(endingIn({ ...sample.failed, failures: [failure] }));
     return /(Gave up|Not retried): +(.*)/.exec(stderr)?.slice(1);
@@ -130,32 +42,6 @@ test('why an error was not tried again is said once, and does not contradict the
 test('a run of a saved plan does not claim to have had no var-files', async (t) => {
   const { stdout } = await report(endingIn({ ...sample.succeeded, varFiles: [], planFile: 'tf.plan' }));
   t.regex(stdout, /Workspace: default; Variables: as saved in tf\.plan; Terraform/);
-});
-
-test('only the first plan has a total, in the wording of its kind', async (t) => {
-  t.deepEqual(totals(await showPlan(sample.stagedPlan, false)), []);
-  t.deepEqual(
-    totals(await showPlan(sample.simplePlan({ counts: sample.counts({ import: 1, forget: 2 }) }))),
-    ['Plan: 1 to import, 0 to add, 0 to change, 0 to destroy.'],
-  );
-});
-
-const NO_CHANGES = 'No changes. Your infrastructure matches the configuration.\n';
-const nothing = { stages: [], passes: [], counts: sample.counts(), diff: NO_CHANGES };
-
-test('"No changes." is said only when nothing is deferred either', async (t) => {
-  t.is(await showPlan(sample.simplePlan({ ...nothing, hasChanges: false })), NO_CHANGES);
-  const deferred = await showPlan(
-    sample.simplePlan({ ...nothing, stages: sample.stagedPlan.stages.slice(2) }),
-  );
-  t.notRegex(deferred, /No changes/);
-  t.is(totals(deferred).length, 1);
-});
-
-test("the diff keeps Terraform's colours, and only those", async (t) => {
-  const view = sample.simplePlan({ diff: '\u001b[32m+\u001b[0m a\u001b[2J' });
-  t.true((await showPlan(view, false, true)).startsWith('\u001b[32m+\u001b[0m a\n'));
-  t.is(await showPlan(view, false), '+ a\n');
 });
 
 test("10,000 changes take a few screens, apart from Terraform's diff", async (t) => {
@@ -226,7 +112,9 @@ test('a fatal error goes to stderr, and the summary after it says what is left',
   t.is(all, stderr + stdout);
   t.notRegex(stdout, /complete!/);
   t.regex(stdout, /\["auth"\] \(permanent\)\n.*QuotaExceeded.*\n.*Ask for more.*\n.*\n.*req-1/);
-  t.true(stdout.endsWith(`Not applied (2):\n  + ${sample.AUTH} (links)\n  ? ${sample.POOL} (objects)\n`));
+  const begun = 'links; begun, and may be partly done';
+  t.true(stdout.includes(`Not applied (2):\n  + ${sample.AUTH} (${begun})\n  ? ${sample.POOL} (objects)\n`));
+  t.true(stdout.endsWith('\n2 added; 2 not applied.\n'));
 });
 
 test("azstage's own error is not repeated as its cause, and its advice keeps its lines", async (t) => {
@@ -249,7 +137,7 @@ const ENDINGS: [Partial<Summary>, string][] = [
   [{ result: 'interrupted' }, 'azstage: apply interrupted after 1m40s\n'],
   [
     sample.planned,
-    'Saved the plan to: tf.plan\n\nazstage: plan succeeded after 5s (3 stages, 1 block deferred)\n',
+    'Saved the plan to: tf.plan\n\nazstage: plan succeeded after 5s (3 passes, 1 block deferred)\n',
   ],
 ];
 

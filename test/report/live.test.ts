@@ -10,6 +10,7 @@ import { PLAIN } from '../../src/report/style.js';
 import type { RunEvent } from '../../src/run/events.js';
 import type { PlanView } from '../../src/run/summary/types.js';
 import { endingIn, reporting, stream } from './capture.js';
+import * as rollout from './rollout-samples.js';
 import * as sample from './samples.js';
 
 async function watch(options: Partial<ReporterOptions> = {}) {
@@ -106,6 +107,32 @@ test('a retry counts down, and a gate says what it sees', (t) => {
     'gate: status 503  1s',
   ]);
   t.is(frame(sample.stagedPlan, events, 6000)[2], `${sample.UI}  attempt 2 is next`);
+});
+
+test('a rollout shows its batch, the last answer of each check, and how long it still bakes', (t) => {
+  const events = [...rollout.untilBaking, rollout.verify('open', 'east'), rollout.verify('probe', 'north')];
+  t.deepEqual(frame(rollout.rolloutPlan, events, 90_000), [
+    'regions  1/3  1m30s',
+    'batch 1 of 2 (east, north)  1m30s',
+    'baking east, north  8m30s left',
+    'verify east: status 200  1m30s',
+    'verify north: status 200  1m30s',
+  ]);
+});
+
+test('a bake leaves one line behind, however often its checks pass', async (t) => {
+  const { reporter, after } = await watch();
+  const repeats = [rollout.verify('open', 'east'), rollout.verify('open', 'east')];
+  await after(...rollout.untilBaking, ...repeats, ...rollout.fallingSick);
+  await reporter.close();
+  t.deepEqual((await after()).split('\n').slice(1), [
+    '✔ verify of regions for east  status 200',
+    '✔ verify of regions for north  status 200',
+    '✖ verify of regions for east  status 503',
+    '✖ bake of east, north  did not complete',
+    '✔ finally hook of regions for east  ./undrain.sh',
+    '✖ regions, batch 1 of 2  east, north',
+  ]);
 });
 
 test('a held write says what it waits for, and a retry in place counts down and then goes on', (t) => {

@@ -3,6 +3,7 @@ import type { RunEvent } from '../../src/run/events.js';
 import type {
   Counts,
   Failure,
+  PassView,
   PlanView,
   Retry,
   Span,
@@ -48,10 +49,28 @@ const DIFF = `Terraform will perform the following actions:
     }
 `;
 
-export function simplePlan(more: Partial<PlanView> = {}): PlanView {
+/** A pass that holds these stages whole. */
+export function pass(stages: StageView[], more: Partial<PassView> = {}): PassView {
+  const changes = stages.flatMap((it) => it.changes);
+  const [deferred, gates] = [stages.flatMap((it) => it.deferred), stages.flatMap((it) => it.gates)];
   return {
-    stages: [stage('rest', [WORKSPACE])],
-    passes: [{ stages: ['rest'], size: 1, reasons: [] }],
+    stages: stages.map((it) => it.name),
+    size: changes.length,
+    reasons: [],
+    changes,
+    deferred,
+    gates,
+    ...more,
+  };
+}
+
+export function simplePlan({
+  stages = [stage('rest', [WORKSPACE])],
+  ...more
+}: Partial<PlanView> = {}): PlanView {
+  return {
+    stages,
+    passes: stages.map((it) => pass([it])),
     lanes: [],
     notes: [],
     counts: counts({ add: 1 }),
@@ -72,10 +91,6 @@ export const stagedPlan = simplePlan({
       gates: ['https://lake.example/login.html'],
       deferred: [{ block: POOL, reason: 'the host of its provider is not known yet' }],
     }),
-  ],
-  passes: [
-    { stages: ['workspace'], size: 1, reasons: [] },
-    { stages: ['links'], size: 2, parallelism: 1, reasons: ['two changes share the workspace'] },
   ],
   lanes: [
     {

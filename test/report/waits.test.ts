@@ -129,7 +129,7 @@ What azstage did:
   Got through 1 error by retrying, with 5s of backoff.
     a.one (1 failed attempt)
       Busy (request id req-0)
-  Prevented 2 possible collisions, with 26s of waiting in lanes.
+  Made 2 changes take turns with others in a lane, with 26s of waiting.
   Spent 31s applying, 2s making 1 plan, 5s only waiting, 3s on other work, such as starting Terraform.
 `,
   );
@@ -157,7 +157,7 @@ for (const [format, render] of Object.entries({ json, markdown, junit, html })) 
     const text = render(relayed);
     t.regex(text, /a\.one[^]*Busy[^]*req-0/);
     t.regex(text, /a\.three[^]*a\.one \(lane network\)/);
-    t.regex(text, /Prevented 2 possible collisions|"lane": \{\s+"count": 2,\s+"ms": 26000/);
+    t.regex(text, /Made 2 changes take turns|"lane": \{\s+"count": 2,\s+"ms": 26000/);
   });
 }
 

@@ -16,7 +16,7 @@ type Body = { body: string; content: string; status: string; comments: { content
 /** Pull request 7 of each system, all on one list of comments. A comment's id is its place in that list. */
 export async function pullRequests(owner: Owner, me: string) {
   const comments: Comment[] = [];
-  const api = { comments, url: '', refusal: undefined as Answer | undefined };
+  const api = { comments, url: '', refusal: undefined as Answer | undefined, nextAnswers: [] as Answer[] };
 
   const add = (text: string): Answer => [201, { id: comments.push({ author: me, text }) - 1 }];
   // Like GitHub, it lets the token edit anyone's comment.
@@ -70,6 +70,8 @@ export async function pullRequests(owner: Owner, me: string) {
   };
 
   function answer(method: string, { pathname, searchParams }: URL, body: Body): Answer {
+    const scripted = api.nextAnswers.shift();
+    if (scripted) return scripted;
     if (method !== 'GET' && api.refusal) return api.refusal;
     if (body.body?.length > 65_536)
       return [422, { message: 'Body is too long (maximum is 65536 characters)' }];

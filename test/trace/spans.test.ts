@@ -6,6 +6,7 @@ import type { RunEvent } from '../../src/run/events.js';
 import { RunSpans } from '../../src/trace/run-spans.js';
 import { traceSettings } from '../../src/trace/settings.js';
 import { Spans } from '../../src/trace/spans.js';
+import { app, fallingSick, sick, untilBaking } from '../report/rollout-samples.js';
 
 const EPOCH = Date.UTC(2026, 0, 1);
 
@@ -136,6 +137,44 @@ run 0-3 interrupted
     azurerm_subnet.a 1-3 did not finish
       attempt 1 1-3
     gate gate 2-3 interrupted`,
+  );
+});
+
+test('a rollout has a span for each batch and key, and the checks of two keys can overlap', (t) => {
+  const events = [...untilBaking, ...fallingSick, { type: 'summary', summary: sick }];
+  t.is(
+    treeOf(events.map((event, second) => [second, event])),
+    `
+run 0-17 ${sick.failures[0].cause}
+  stage regions 0-16 failed
+    batch 1 of 2 1-15 failed
+      key east 1-15 failed
+      key north 1-15 unverified
+      ${app('east')} 3-4
+        attempt 1 3-4
+      verify verify 6-8
+      verify verify 7-9
+      bake bake 10-12 did not complete
+      hook finally 13-14
+  keys without changes 17-17
+    key canary 17-17
+  batch 2 of 2 17-17
+    key west 17-17`,
+  );
+});
+
+test('a stage that its gate kept from starting is blocked', (t) => {
+  const blocked = {
+    type: 'summary',
+    summary: { result: 'failed', stages: [{ name: 'net', result: 'blocked' }] },
+  };
+  t.regex(
+    treeOf([
+      [0, start],
+      [1, end(false)],
+      [2, blocked],
+    ]),
+    /stage net 0-1 blocked$/,
   );
 });
 

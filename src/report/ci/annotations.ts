@@ -3,7 +3,7 @@ import type { RunEvent } from '../../run/events.js';
 import type { Failure, Note } from '../../run/summary/types.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { clip, inert, lines, oneLine } from '../text.js';
-import { facts, subject } from '../words/failure.js';
+import { failureRows, subject } from '../words/failure.js';
 import type { Annotation } from './systems.js';
 
 // GitHub and Azure Pipelines both drop what is beyond these.
@@ -41,7 +41,7 @@ export function createAnnotator(dir: string, checkout: string): (event: RunEvent
   function errors(failures: Failure[]): Annotation[] {
     const shown = failures.length > PER_LEVEL ? failures.slice(0, PER_LEVEL - 1) : failures;
     const others = failures.slice(shown.length).map(subject);
-    const message = (failure: Failure) => lines(...facts(failure).map((fact) => fact.join(': ')));
+    const message = (failure: Failure) => lines(...failureRows(failure).map((row) => row.join(': ')));
     return [
       ...shown.map((failure) => annotation('error', subject(failure), message(failure), failure.diagnostic)),
       ...(others.length > 0 ? [annotation('error', `${others.length} more errors`, others.join('\n'))] : []),

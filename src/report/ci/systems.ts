@@ -67,12 +67,13 @@ function azure(env: NodeJS.ProcessEnv): CiSystem {
   };
 }
 
-function gitlab(): CiSystem {
+function gitlab({ CI_PROJECT_DIR }: NodeJS.ProcessEnv): CiSystem {
   const section = (edge: string, name: string) =>
     `\u001b[0Ksection_${edge}:${Math.floor(Date.now() / 1000)}:${name}\r\u001b[0K`;
   // One job may run azstage several times, and a name has to be unique in its log.
   const name = (id: number) => `azstage_${process.pid}_${id}`;
   return {
+    checkout: CI_PROJECT_DIR,
     fold: (title, id) => section('start', `${name(id)}[collapsed=true]`) + title,
     unfold: (id) => section('end', name(id)),
   };
@@ -82,5 +83,5 @@ export function detectCi(env: NodeJS.ProcessEnv): CiSystem | undefined {
   const on = (name: string) => env[name]?.toLowerCase() === 'true';
   if (on('GITHUB_ACTIONS')) return github(env);
   if (on('TF_BUILD')) return azure(env);
-  return on('GITLAB_CI') ? gitlab() : undefined;
+  return on('GITLAB_CI') ? gitlab(env) : undefined;
 }

@@ -4,26 +4,29 @@ import { groupBy } from '../../collections.js';
 import { fullText } from '../diagnostic.js';
 import { indent, inert, lines, paragraphs } from '../text.js';
 import { bounded, time } from '../words/basic.js';
+import { changeLists } from '../words/changes.js';
 import { effortSentences, heldWrites } from '../words/effort.js';
-import { facts, place, subject } from '../words/failure.js';
-import { diffOf, endingHooks, hasOrder, orderOf, stageSize, SYMBOLS } from '../words/plan.js';
+import { failureKind, failureRows, sourceLine, subject } from '../words/failure.js';
+import { hasOrder, passEntries, passesOf, wholeRunSentences } from '../words/passes.js';
+import { diffOf, SYMBOLS } from '../words/plan.js';
 import { attemptText, retried, type Retried } from '../words/retries.js';
+import { BATCH_COLUMNS, batchCells, foldedBatchRows, rolloutsOf } from '../words/rollout.js';
 import {
   hasRun,
   hasStageTable,
   headline,
   notesOf,
-  remainingTitle,
   setting,
   STAGE_COLUMNS,
   stageCells,
-  verdict,
+  timedOutcome,
 } from '../words/run.js';
 import { code, details, fence, list, prose, table } from './markdown-syntax.js';
 
 /** GitHub takes 65,536 characters; the rest is for what the caller adds. */
 export const SIZE_LIMIT = 64_000;
 const ROWS_SHOWN = 30;
+const PASSES_SHOWN = 50;
 const TEXT_LIMIT = 3000;
 const CUT = '_Shortened to fit a comment. The log has the rest._';
 
@@ -33,14 +36,18 @@ function listUnder<T>(title: string, items: T[], show: (item: T) => string): str
   return items.length > 0 ? `**${title}**\n\n${list(bounded(items, ROWS_SHOWN, show))}` : '';
 }
 
-function failureBlock(failure: Failure): string {
-  const where = place(failure.diagnostic);
-  const rows = facts(failure).map(([label, text]) => {
-    const quoted = label === 'Cause' || label.endsWith(' id');
-    return `**${label}:** ${quoted ? code(text) : prose(text)}`;
-  });
+function failureBlock(failure: Failure, summary: Summary): string {
+  const where = sourceLine(failure.diagnostic);
+  const rows = failureRows(failure)
+    .filter(
+      ([label, text]) => failure.address !== undefined || label !== 'Cause' || text !== subject(failure),
+    )
+    .map(([label, text]) => {
+      const quoted = ['Cause', 'Key', 'Resources'].includes(label) || label.endsWith(' id');
+      return `**${label}:** ${quoted ? code(text) : prose(text)}`;
+    });
   return paragraphs(
-    `#### ❌ ${code(subject(failure))}`,
+    `#### ❌ ${failureKind(failure, summary)}: ${code(subject(failure))}`,
     list(where ? [`**Where:** ${code(where)}`, ...rows] : rows),
     failure.adopt && fence(failure.adopt, TEXT_LIMIT),
     failure.snippet && fence(failure.snippet, TEXT_LIMIT),
@@ -54,16 +61,19 @@ function noteBlock({ level, text, snippet }: Note): string {
 }
 
 function planBlocks(plan: PlanView): string[] {
-  const rows = orderOf(plan).map(({ number, stage, facts }) => {
-    return [`${number}`, stage.name, stageSize(stage), facts.join('; ')];
+  const rows = passEntries(plan).map(({ number, title, size, opening, closing }) => {
+    return [`${number}`, title, size, [...opening, ...closing].join('; ')];
   });
+  const others = rows.length > PASSES_SHOWN && `and ${rows.length - PASSES_SHOWN} more`;
   const deferred = groupBy(
-    plan.stages.flatMap((stage) => stage.deferred),
+    passesOf(plan).flatMap((pass) => pass.deferred ?? []),
     ({ reason }) => reason,
   );
   return [
-    hasOrder(plan) ? table(['Order', 'Stage', 'Changes', 'Notes'], rows) : '',
-    listUnder('Hooks', endingHooks(plan), prose),
+    hasOrder(plan)
+      ? paragraphs(table(['Pass', 'Stage', 'Changes', 'Notes'], rows.slice(0, PASSES_SHOWN)), others)
+      : '',
+    list(wholeRunSentences(plan).map(prose)),
     listUnder('Deferred, so not in this plan', [...deferred], ([reason, blocks]) => {
       return `${bounded(blocks, ROWS_SHOWN, ({ block }) => code(block)).join(', ')}: ${prose(reason)}`;
     }),
@@ -75,6 +85,9 @@ function planBlocks(plan: PlanView): string[] {
         return `${prose(name)} (${prose(lanes[0]?.reason ?? '')}): ${bounded(addresses, 4, code).join(', ')}`;
       },
     ),
+    plan.commands
+      ? details('The passes as commands', fence(plan.commands.join('\n'), SIZE_LIMIT / 4, 'sh'))
+      : '',
   ];
 }
 
@@ -101,20 +114,31 @@ function runBlocks(summary: Summary): string[] {
     return `${code(address)} waited ${time(ms)} for ${bounded(causes, 2, code).join(', ')}`;
   });
   return [
-    listUnder(remainingTitle(summary), summary.remaining, ({ action, address, stage }) => {
-      return `${code(`${SYMBOLS[action]} ${address}`)} (${prose(stage)})`;
-    }),
+    ...changeLists(summary).map(({ title, rows }) =>
+      listUnder(
+        title,
+        rows,
+        ({ action, address, aside }) => `${code(`${SYMBOLS[action]} ${address}`)} (${prose(aside)})`,
+      ),
+    ),
     held && details('Changes that waited', held),
   ];
 }
 
+function rolloutBlocks(summary: Summary): string[] {
+  return rolloutsOf(summary).map((stage) => {
+    const rows = foldedBatchRows(stage, ROWS_SHOWN).map((row) => batchCells(row, ROWS_SHOWN));
+    return paragraphs(`**Rollout of** ${code(stage.name)}`, table(BATCH_COLUMNS, rows));
+  });
+}
+
 /** In order of importance: what does not fit is left out. */
 function blocksOf(summary: Summary): string[] {
-  const { result, plan, stages, failures } = summary;
+  const { result, plan, stages, failures, next = [] } = summary;
   const ran = hasRun(summary);
   const about = setting(summary).map(([label, value]) => `${label}: ${code(value)}`);
   return [
-    `### ${ICONS[result]} azstage: ${verdict(summary)}`,
+    `### ${ICONS[result]} azstage: ${timedOutcome(summary)}`,
     headline(summary) && `**${headline(summary)}**`,
     about.join(' · '),
     hasStageTable(summary)
@@ -123,7 +147,9 @@ function blocksOf(summary: Summary): string[] {
           stages.map((stage) => stageCells(stage, summary)),
         )
       : '',
-    ...bounded(failures, 10, failureBlock),
+    ...(ran ? rolloutBlocks(summary) : []),
+    ...bounded(failures, 10, (failure) => failureBlock(failure, summary)),
+    ...next.map(({ text, command }) => paragraphs(prose(text), fence(command, SIZE_LIMIT, 'sh'))),
     ...bounded(notesOf(summary), ROWS_SHOWN, noteBlock),
     listUnder('What azstage did', effortSentences(summary), prose),
     ...retryBlocks(summary),

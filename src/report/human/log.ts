@@ -2,7 +2,7 @@ import type { CiSystem } from '../ci/systems.js';
 import type { Style } from '../style.js';
 import { inert } from '../text.js';
 import { stagesTitle } from '../words/basic.js';
-import { hasOrder } from '../words/plan.js';
+import { hasOrder } from '../words/passes.js';
 import type { Progress } from './index.js';
 import { createNarrator } from './narrator.js';
 import type { Page } from './page.js';

@@ -1,14 +1,17 @@
-// The log's lines about writes that wait. Hundreds can wait at once, so only a few are followed by name.
+// The log's lines about waiting. Hundreds of writes can wait at once, so only a few are followed by name,
+// and a bake repeats its checks for minutes, so they get a line only now and then.
 import type { Hold } from '../../run/summary/types.js';
 import { type EventOf, type ProgressEvent, progressLine, resourceLine, stillWaiting } from '../progress.js';
 import type { Style } from '../style.js';
 import { oneLine } from '../text.js';
 import { Waits } from '../waits.js';
-import { plural, time } from '../words/basic.js';
+import { plural, seconds, time } from '../words/basic.js';
+import { keyNames } from '../words/rollout.js';
 
 const NAMED_AT_ONCE = 10;
 /** As often as Terraform says "Still creating...". */
 const COUNT_EVERY_MS = 10_000;
+const BAKING_EVERY_MS = 30_000;
 
 /** Returns a function that gives each event its line, if it has one. */
 export function createNarrator(style: Style): (event: ProgressEvent, now: number) => string | undefined {
@@ -17,6 +20,7 @@ export function createNarrator(style: Style): (event: ProgressEvent, now: number
   const unnamed = new Set<string>();
   let countedAt = -Infinity;
   let lastActivity: string | undefined;
+  let bake: { keys: string[]; until: number; toldAt: number } | undefined;
 
   function held(event: EventOf<'held'>, now: number): string | undefined {
     const { address, kind } = event;
@@ -42,6 +46,13 @@ export function createNarrator(style: Style): (event: ProgressEvent, now: number
     return `Still waiting: ${plural(unnamed.size, 'more change')}, such as ${oneLine(address)} for ${oneLine(wait.waitsFor)}`;
   }
 
+  function check(event: EventOf<'gate'>, now: number): string | undefined {
+    if (!bake || event.phase === 'failed') return progressLine(event, style);
+    if (now - bake.toldAt < BAKING_EVERY_MS) return undefined;
+    bake.toldAt = now;
+    return `Still baking ${keyNames(bake.keys)}... [${seconds(Math.max(0, bake.until - now))} left]`;
+  }
+
   const forget = (address: string) => named.delete(address) || unnamed.delete(address);
 
   return (event, now) => {
@@ -54,6 +65,11 @@ export function createNarrator(style: Style): (event: ProgressEvent, now: number
         lastActivity = event.text;
         return progressLine({ ...event, text }, style);
       }
+      case 'bake':
+        bake = event.phase === 'start' ? { ...event, until: now + event.durationMs, toldAt: now } : undefined;
+        return progressLine(event, style);
+      case 'gate':
+        return check(event, now);
       case 'held':
         return held(event, now);
       case 'released':

@@ -1,27 +1,19 @@
-import type { ChangeView, LaneView, PlanView, StageView } from '../../run/summary/types.js';
+import type { ChangeView, LaneView, DeferredView, PlanView } from '../../run/summary/types.js';
 import { formatNote } from '../diagnostic.js';
 import type { EventOf } from '../progress.js';
 import { groupBy } from '../../collections.js';
 import { withoutKeys } from '../../terraform/address.js';
 import { type Colour, hang, type Style } from '../style.js';
-import { indent, lines, oneLine, paragraphs } from '../text.js';
-import { bounded, names, plural } from '../words/basic.js';
-import {
-  diffOf,
-  endingHooks,
-  hasOrder,
-  isUnnamed,
-  orderOf,
-  type OrderEntry,
-  stageSize,
-  SYMBOLS,
-} from '../words/plan.js';
+import { indent, lines, oneLine, paragraphs, printable } from '../text.js';
+import { bounded, names } from '../words/basic.js';
+import { hasOrder, passCount, passEntries, type PassEntry, wholeRunSentences } from '../words/passes.js';
+import { diffOf, isUnnamed, SYMBOLS } from '../words/plan.js';
 import { hasTotal, planTotal } from '../words/totals.js';
 
 // Terraform's diff below lists every change, so these lists only have to show the shape.
 const CHANGES_SHOWN = 8;
 const ROWS_SHOWN = 20;
-const STAGES_SHOWN = 50;
+const PASSES_SHOWN = 50;
 
 const COLOURS: Partial<Record<ChangeView['action'], Colour>> = {
   create: 'green',
@@ -36,7 +28,7 @@ export function changeLine(action: keyof typeof SYMBOLS, address: string, style:
 }
 
 /** In a long list, the instances of one block share a line. */
-function changeLines({ changes }: StageView, style: Style): string[] {
+function changeLines(changes: ChangeView[], style: Style): string[] {
   const key = ({ action, address }: ChangeView) =>
     `${action} ${changes.length > CHANGES_SHOWN ? withoutKeys(address) : address}`;
   const blocks = [...groupBy(changes, key).values()];
@@ -51,7 +43,7 @@ function changeLines({ changes }: StageView, style: Style): string[] {
 }
 
 /** Blocks that wait for the same thing say so once. */
-function deferredLines({ deferred }: StageView, style: Style): string[] {
+function deferredLines(deferred: DeferredView[], style: Style): string[] {
   const byReason = groupBy(deferred, ({ reason }) => reason);
   return bounded([...byReason], ROWS_SHOWN, ([reason, blocks]) =>
     lines(
@@ -64,15 +56,17 @@ function deferredLines({ deferred }: StageView, style: Style): string[] {
 const MARGIN = 5;
 const narrower = (style: Style): Style => ({ ...style, width: style.width && style.width - MARGIN });
 
-function stageBlock({ number, joins, stage, facts }: OrderEntry, style: Style): string {
+function passBlock(entry: PassEntry, style: Style): string {
+  const { number, title, size, opening, changes, deferred, closing } = entry;
+  const aside = (text: string) => style.paint('dim', hang('', text, narrower(style), 2));
   const body = lines(
-    ...facts.map((fact) => style.paint('dim', hang('', fact, narrower(style), 2))),
-    ...changeLines(stage, style),
-    ...deferredLines(stage, style),
+    ...opening.map(aside),
+    ...changeLines(changes, style),
+    ...deferredLines(deferred, style),
+    ...closing.map(aside),
   );
-  const lead = joins ? `${' '.repeat(MARGIN)}together with ` : `${number}. `.padStart(MARGIN);
   return lines(
-    `${lead}${style.paint('bold', oneLine(stage.name))}: ${stageSize(stage)}`,
+    `${`${number}. `.padStart(MARGIN)}${style.paint('bold', title)}: ${size}`,
     indent(body, MARGIN),
   );
 }
@@ -90,12 +84,20 @@ function laneBlock(name: string, lanes: LaneView[], style: Style): string {
   );
 }
 
-function order(view: PlanView, first: boolean, style: Style): string {
-  const { length } = view.stages;
-  const heading = `azstage ${first ? '' : 'has planned again, and '}will apply ${plural(length, 'stage')}`;
+function passList(view: PlanView, first: boolean, style: Style): string {
+  const entries = passEntries(view);
+  const heading = `azstage ${first ? '' : 'has planned again, and '}will apply this in ${passCount(view)}:`;
   return paragraphs(
-    style.paint('bold', `${heading}${length > 1 ? ' in this order' : ''}:`),
-    lines(...bounded(orderOf(view), STAGES_SHOWN, (entry) => stageBlock(entry, style))),
+    style.paint('bold', heading),
+    lines(...bounded(entries, PASSES_SHOWN, (entry) => passBlock(entry, style))),
+  );
+}
+
+/** Not indented or wrapped, so that the lines can be pasted into a script. */
+function commandList(commands: string[], style: Style): string {
+  return paragraphs(
+    style.paint('bold', 'The passes amount to these commands:'),
+    printable(commands.join('\n')),
   );
 }
 
@@ -114,13 +116,14 @@ export function formatPlan({ view, first, saved }: EventOf<'plan'>, style: Style
   const [diff, outputsDiff] = diffOf(view);
   return paragraphs(
     (hasOrder(view) || (!first && view.stages.some(({ name }) => !isUnnamed(name)))) &&
-      order(view, first, style),
+      passList(view, first, style),
+    first && lines(...wholeRunSentences(view)),
     view.lanes.length > 0 && laneList(view, style),
-    first && lines(...endingHooks(view)),
     ...notes('info'),
     diff,
     first && !saved && hasTotal(view) && style.paint('bold', planTotal(view)),
     outputsDiff,
+    view.commands && view.commands.length > 0 && commandList(view.commands, style),
     // Last, as Terraform's are: a long diff must not push them out of sight of the prompt.
     ...notes('warning'),
   );

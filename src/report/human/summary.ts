@@ -1,26 +1,31 @@
+import type { NextStep } from '../../run/summary/context.js';
 import type { StageResult, Summary } from '../../run/summary/types.js';
-import { formatFacts } from '../diagnostic.js';
+import { groupBy } from '../../collections.js';
+import { formatRows } from '../diagnostic.js';
 import { type Colour, hang, type Style } from '../style.js';
 import { indent, lines, oneLine, paragraphs } from '../text.js';
 import { bounded, plural } from '../words/basic.js';
+import { type ChangeList, changeLists } from '../words/changes.js';
 import { effortSentences } from '../words/effort.js';
-import { facts, subject } from '../words/failure.js';
-import { planShape } from '../words/plan.js';
+import { errorClassOf, failureKind, failureRows, subject } from '../words/failure.js';
+import { planShape } from '../words/passes.js';
 import { causeWithIds, retried } from '../words/retries.js';
+import { BATCH_COLUMNS, batchCells, foldedBatchRows, rolloutsOf } from '../words/rollout.js';
 import {
   hasRun,
   hasStageTable,
-  remainingTitle,
   setting,
   STAGE_COLUMNS,
   stageCells,
-  verdict,
+  tally,
+  timedOutcome,
 } from '../words/run.js';
 import { applyTotal } from '../words/totals.js';
 import { formatOutputs } from './outputs.js';
 import { changeLine } from './plan.js';
 
 const ROWS_SHOWN = 20;
+const CHANGES_SHOWN = 10;
 const RETRIED_SHOWN = 5;
 
 const RESULT_COLOURS: Record<StageResult['result'] | Summary['result'], Colour> = {
@@ -49,21 +54,39 @@ export function formatEnding(summary: Summary, style: Style): string {
   );
 }
 
-function stageTable(summary: Summary, style: Style): string {
-  const { stages } = summary;
-  const rows = [STAGE_COLUMNS, ...stages.map((stage) => stageCells(stage, summary))];
-  const widths = STAGE_COLUMNS.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  const firstNumber = STAGE_COLUMNS.indexOf('Attempts');
-  const [head = [], ...body] = rows.map((row) =>
+/** The second cell of each row is its result. The columns from `firstNumber` on are set to the right. */
+function table(
+  columns: string[],
+  rows: { result: StageResult['result']; cells: string[] }[],
+  style: Style,
+  firstNumber = columns.length,
+): string {
+  const all = [columns, ...rows.map(({ cells }) => cells)];
+  const widths = columns.map((_, column) => Math.max(...all.map((row) => row[column]?.length ?? 0)));
+  const [head = [], ...body] = all.map((row) =>
     row.map((cell, column) => cell[column < firstNumber ? 'padEnd' : 'padStart'](widths[column] ?? 0)),
   );
-  return lines(
-    style.paint('dim', head.join('  ')),
-    ...stages.map(({ result }, index) => {
+  const text = lines(
+    style.paint('dim', head.join('  ').trimEnd()),
+    ...rows.map(({ result }, index) => {
       const [name, word = '', ...others] = body[index] ?? [];
-      return [name, style.paint(RESULT_COLOURS[result], word), ...others].join('  ');
+      return [name, style.paint(RESULT_COLOURS[result], word), ...others].join('  ').trimEnd();
     }),
   );
+  return indent(text);
+}
+
+function stageTable(summary: Summary, style: Style): string {
+  const rows = summary.stages.map((stage) => ({ result: stage.result, cells: stageCells(stage, summary) }));
+  return table(STAGE_COLUMNS, rows, style, STAGE_COLUMNS.indexOf('Attempts'));
+}
+
+function batchTable(stage: StageResult, style: Style): string {
+  const rows = foldedBatchRows(stage, CHANGES_SHOWN).map((row) => ({
+    ...row,
+    cells: batchCells(row, CHANGES_SHOWN),
+  }));
+  return lines(style.paint('bold', `Rollout of ${oneLine(stage.name)}:`), table(BATCH_COLUMNS, rows, style));
 }
 
 /** The log has every attempt, so this names only the last error of what got through. */
@@ -82,52 +105,62 @@ function effortList(summary: Summary, style: Style): string {
   return lines(style.paint('bold', 'What azstage did:'), first, indent(lines(...entries), 4), ...others);
 }
 
-function failureList({ failures }: Summary, style: Style): string {
-  const entries = bounded(failures, ROWS_SHOWN, (failure) => {
-    const title = subject(failure);
-    const rows = facts(failure).filter(([, text]) => text !== title);
-    return lines(`  ${title} ${style.paint('dim', `(${failure.class})`)}`, formatFacts(rows, style, 4));
+function failureLists(summary: Summary, style: Style): string[] {
+  return [...groupBy(summary.failures, (it) => failureKind(it, summary))].map(([kind, failures]) => {
+    const entries = bounded(failures, ROWS_SHOWN, (failure) => {
+      const [title, errorClass] = [subject(failure), errorClassOf(failure)];
+      const rows = failureRows(failure).filter(([, text]) => text !== title);
+      const tag = errorClass ? ` ${style.paint('dim', `(${errorClass})`)}` : '';
+      return lines(hang('  ', title, style) + tag, formatRows(rows, style, 4));
+    });
+    return lines(style.paint(['bold', 'red'], `${kind}:`), ...entries);
   });
-  return lines(style.paint(['bold', 'red'], 'Failed:'), ...entries);
 }
 
-function remainingList(summary: Summary, style: Style): string {
-  const { remaining } = summary;
+function changeList({ title, rows }: ChangeList, style: Style): string {
   const entries = bounded(
-    remaining,
-    ROWS_SHOWN,
-    ({ action, address, stage }) =>
-      `${changeLine(action, address, style)} ${style.paint('dim', `(${oneLine(stage)})`)}`,
+    rows,
+    CHANGES_SHOWN,
+    ({ action, address, aside }) =>
+      `${changeLine(action, address, style)} ${style.paint('dim', `(${aside})`)}`,
   );
-  return lines(
-    style.paint('bold', `${remainingTitle(summary)} (${remaining.length}):`),
-    indent(lines(...entries)),
-  );
+  return lines(style.paint('bold', `${title} (${rows.length}):`), indent(lines(...entries)));
 }
 
+function warningList({ notes }: Summary, style: Style): string {
+  const entries = bounded(
+    notes.filter((note) => note.level === 'warning'),
+    ROWS_SHOWN,
+    (note) => hang('  ', oneLine(`${note.text} ${note.snippet ?? ''}`), style, 4),
+  );
+  return entries.length > 0 ? lines(style.paint(['bold', 'yellow'], 'Take note:'), ...entries) : '';
+}
+
+/** The command is never wrapped, so that it can be pasted. */
+const nextStep = ({ text, command }: NextStep, style: Style) =>
+  lines(hang('', text, style), `  ${style.paint('bold', oneLine(command))}`);
+
+/** What matters most comes last, because that is what stays on the screen. */
 export function formatSummary(summary: Summary, style: Style): string {
-  const { command, result, plan, failures, remaining, notes } = summary;
-  const title = verdict(summary);
+  const { command, result, plan, next = [] } = summary;
+  const title = timedOutcome(summary);
   const shape = command === 'plan' && plan?.stages.length ? ` (${planShape(plan)})` : '';
   const about = setting(summary).map(([label, value]) => `${label}: ${value}`);
-  const warnings = notes.filter((note) => note.level === 'warning');
   const ran = hasRun(summary);
   return paragraphs(
     lines(
       `${style.paint('bold', 'azstage:')} ${style.paint(['bold', RESULT_COLOURS[result]], title)}${shape}`,
       style.paint('dim', hang('  ', about.join('; '), style)),
     ),
-    hasStageTable(summary) && indent(stageTable(summary, style)),
+    hasStageTable(summary) && stageTable(summary, style),
+    ...(ran ? rolloutsOf(summary) : []).map((stage) => batchTable(stage, style)),
     effortList(summary, style),
-    failures.length > 0 && failureList(summary, style),
-    ran && remaining.length > 0 && remainingList(summary, style),
-    ran &&
-      warnings.length > 0 &&
-      lines(
-        style.paint(['bold', 'yellow'], 'Take note:'),
-        ...bounded(warnings, ROWS_SHOWN, (note) =>
-          hang('  ', oneLine(`${note.text} ${note.snippet ?? ''}`), style, 4),
-        ),
-      ),
+    ...(ran ? changeLists(summary) : []).map((list) => changeList(list, style)),
+    ...failureLists(summary, style),
+    ran && warningList(summary, style),
+    lines(
+      ran && style.paint('bold', hang('', tally(summary), style)),
+      ...next.map((it) => nextStep(it, style)),
+    ),
   );
 }

@@ -8,7 +8,8 @@ import { PLAIN } from '../style.js';
 import { Waits } from '../waits.js';
 import { plural } from '../words/basic.js';
 import { effortOf } from '../words/effort.js';
-import { hasRun, verdict } from '../words/run.js';
+import { passCount } from '../words/passes.js';
+import { hasRun, timedOutcome } from '../words/run.js';
 import { applyTotal, planTotal } from '../words/totals.js';
 import {
   changeSummaryMessage,
@@ -20,8 +21,9 @@ import {
   versionMessage,
 } from './messages.js';
 
-function ending(summary: Summary): Message[] {
+function closingMessages(summary: Summary): Message[] {
   const { command, mode, result, plan, failures, outputs, stages, remaining, savedPlan } = summary;
+  const { writes, folder, unit, until, resumable, replace, adopt, next } = summary;
   const messages = failures.map(({ diagnostic, address, ...failure }) => ({
     ...diagnosticMessage({ ...diagnostic, address: diagnostic.address ?? address, severity: 'error' }),
     azstage: failure,
@@ -33,9 +35,21 @@ function ending(summary: Summary): Message[] {
     const operation = mode === 'destroy' ? 'destroy' : 'apply';
     messages.push(changeSummaryMessage(applyTotal(summary), summary, operation), outputsMessage(outputs));
   }
-  const ran = hasRun(summary) && { stages, remaining, effort: effortOf(summary) };
-  const data = { type: 'summary', result, savedPlan, ...ran };
-  return [...messages, logMessage(`azstage: ${verdict(summary)}`, data)];
+  const ran = hasRun(summary) && { stages, remaining, writes, effort: effortOf(summary) };
+  const data = {
+    type: 'summary',
+    result,
+    folder,
+    unit,
+    savedPlan,
+    ...ran,
+    until,
+    resumable,
+    replace,
+    adopt,
+    next,
+  };
+  return [...messages, logMessage(`azstage: ${timedOutcome(summary)}`, data)];
 }
 
 function messagesOf(event: RunEvent): Message[] {
@@ -45,14 +59,23 @@ function messagesOf(event: RunEvent): Message[] {
     case 'warning':
       return [diagnosticMessage(event.diagnostic)];
     case 'summary':
-      return ending(event.summary);
+      return closingMessages(event.summary);
     case 'note':
       return [logMessage(event.note.text, event, event.note.level === 'warning' ? 'warn' : 'info')];
     case 'plan': {
-      const { stages, steps, passes, lanes, notes } = event.view;
-      const text = `Scheduled ${plural(stages.length, 'stage')} in ${plural(passes.length, 'pass', 'passes')}`;
+      const { stages, steps, passes, lanes, until, commands, notes } = event.view;
+      const text = `Scheduled ${plural(stages.length, 'stage')} in ${passCount(event.view)}`;
       return [
-        logMessage(text, { type: event.type, first: event.first, stages, steps, passes, lanes }),
+        logMessage(text, {
+          type: event.type,
+          first: event.first,
+          stages,
+          steps,
+          passes,
+          lanes,
+          until,
+          commands,
+        }),
         ...notes.flatMap((note) => messagesOf({ type: 'note', note })),
       ];
     }

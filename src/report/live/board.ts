@@ -2,6 +2,7 @@
 import type { ChangeView, PlanView } from '../../run/summary/types.js';
 import type { EventOf, ProgressEvent } from '../progress.js';
 import { Waits } from '../waits.js';
+import { batchTitle, keyNames } from '../words/rollout.js';
 
 export interface StageState {
   state: 'waiting' | 'running' | 'done' | 'failed';
@@ -15,11 +16,12 @@ export interface StageState {
 export type Work = { stage?: string; label: string } & (
   | { kind: 'resource'; action: string; since: number }
   | { kind: 'retry'; attempt: number; due: number }
-  | { kind: 'gate'; since: number }
+  | { kind: 'check' | 'batch'; since: number }
+  | { kind: 'bake'; due: number }
 );
 
-/** Moves, imports and forgets pass without a hook. */
-const WITH_HOOKS = new Set<ChangeView['action']>(['create', 'update', 'replace', 'delete']);
+/** Terraform's stream has no message for a move, an import or a forget, so those are never seen to finish. */
+const ANNOUNCED = new Set<ChangeView['action']>(['create', 'update', 'replace', 'delete']);
 
 export class Board {
   readonly stages = new Map<string, StageState>();
@@ -31,18 +33,24 @@ export class Board {
   /** Any other delete is half of a replacement. */
   readonly #deletes = new Set<string>();
 
-  expect({ stages }: PlanView): void {
+  expect({ stages, passes }: PlanView): void {
     this.activity = undefined;
     this.#drop((work) => work.stage === undefined);
     // A later plan may have other names for the work that is left.
     for (const [name, { state }] of this.stages) if (state === 'waiting') this.stages.delete(name);
+    // A stage that is only verified has a pass, but no changes.
+    for (const name of passes.flatMap((pass) => pass.stages)) this.#stage(name);
     for (const { name, changes } of stages) {
       const stage = this.#stage(name);
       for (const { address, action } of changes) {
-        if (WITH_HOOKS.has(action)) stage.changes.add(address);
+        if (ANNOUNCED.has(action)) stage.changes.add(address);
         if (action === 'delete') this.#deletes.add(address);
       }
     }
+  }
+
+  isBaking(stage: string): boolean {
+    return this.work.has(`bake of ${stage}`);
   }
 
   record(event: ProgressEvent, now: number): void {
@@ -81,7 +89,23 @@ export class Board {
         if (event.phase === 'start') this.activity = { text: `Running ${event.hook}`, since: now };
         return;
       case 'gate':
-        return this.#gate(event, now);
+        return this.#check(event, now);
+      case 'batch': {
+        const { stage, batch } = event;
+        const work = { kind: 'batch', stage, label: batchTitle(batch), since: now } as const;
+        return this.#show(`batch of ${stage}`, event.phase === 'start' && work);
+      }
+      case 'bake': {
+        const { stage, keys, durationMs } = event;
+        const work = {
+          kind: 'bake',
+          stage,
+          label: `baking ${keyNames(keys)}`,
+          due: now + durationMs,
+        } as const;
+        this.#drop((it) => it.kind === 'check' && it.stage === stage);
+        return this.#show(`bake of ${stage}`, event.phase === 'start' && work);
+      }
       default:
         return;
     }
@@ -104,13 +128,19 @@ export class Board {
     stage.finished.add(address);
   }
 
-  #gate({ phase, stage, gate, detail }: EventOf<'gate'>, now: number): void {
-    const key = `${stage} ${gate}`;
-    const label = `gate: ${phase === 'start' ? gate : detail}`;
-    const earlier = this.work.get(key);
-    const since = earlier?.kind === 'gate' ? earlier.since : now;
-    if (phase === 'open' || phase === 'failed') this.work.delete(key);
-    else this.work.set(key, { kind: 'gate', stage, label, since });
+  #check({ phase, stage, check = 'gate', gate, key, detail }: EventOf<'gate'>, now: number): void {
+    const id = JSON.stringify([stage, check, gate, key]);
+    const label = `${check}${key === undefined ? '' : ` ${keyNames([key])}`}: ${phase === 'start' ? gate : detail}`;
+    const earlier = this.work.get(id);
+    const since = earlier?.kind === 'check' ? earlier.since : now;
+    // During a bake, a check that has passed will run again, so its last answer stays in view.
+    const isOver = phase === 'failed' || (phase === 'open' && !this.isBaking(stage));
+    this.#show(id, !isOver && { kind: 'check', stage, label, since });
+  }
+
+  #show(id: string, work: Work | false): void {
+    if (work) this.work.set(id, work);
+    else this.work.delete(id);
   }
 
   #stage(name: string): StageState {

@@ -6,7 +6,7 @@ import type { Style } from '../style.js';
 import { Board } from './board.js';
 import { createPainter } from './listr.js';
 import { layOut } from './rows.js';
-import { trace } from './trace.js';
+import { scrollbackLine } from './scrollback.js';
 
 const MAX_HEIGHT = 18;
 const FRAME_MS = 100;
@@ -54,11 +54,7 @@ export async function createLiveView({ terminal, sink, page, style }: Parts): Pr
     show(event) {
       const now = performance.now();
       board.record(event, now);
-      const line = trace(
-        event,
-        style,
-        event.type === 'resource' ? board.waits.waitedMs(event.address, now) : 0,
-      );
+      const line = scrollbackLine(event, board, now, style);
       ticker ??= setInterval(draw, FRAME_MS, true).unref();
       if (!line) return drawSoon();
       makeWay();

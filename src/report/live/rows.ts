@@ -48,8 +48,11 @@ function status(work: Work, now: number, waitedMs: number): string {
       return `${verbs(work.action).doing.toLowerCase()} ${stopwatch(Math.max(0, now - work.since - waitedMs))}`;
     case 'retry':
       return `attempt ${work.attempt} ${work.due > now ? countdown(work.due, now) : 'is next'}`;
-    case 'gate':
+    case 'check':
+    case 'batch':
       return stopwatch(now - work.since);
+    case 'bake':
+      return `${stopwatch(Math.max(0, work.due - now + 999))} left`;
   }
 }
 

@@ -5,16 +5,33 @@ import { plural, time } from './basic.js';
 import { covered, without } from './intervals.js';
 import { retried } from './retries.js';
 
-const WAIT_KINDS = ['backoff', 'lane', 'order', 'throttling', 'gate'] as const;
-type WaitKind = (typeof WAIT_KINDS)[number];
+const HOLD_KINDS = ['lane', 'order', 'throttling'] as const;
+const CHECK_KINDS = ['gate', 'verify', 'bake'] as const;
+const WAIT_KINDS = ['backoff', ...HOLD_KINDS, ...CHECK_KINDS] as const;
 
-export const isWait = ({ kind }: Span): boolean => WAIT_KINDS.some((it) => it === kind);
+const isOneOf = (kinds: readonly string[], { kind }: Span) => kinds.includes(kind);
+export const isWait = (span: Span): boolean => isOneOf(WAIT_KINDS, span);
+
+export interface WaitTotal {
+  /** How many resources or checks waited. */
+  count: number;
+  /** How long at least one of them did. */
+  ms: number;
+}
 
 export interface Effort {
   /** Failed attempts of what succeeded in the end. */
   errorsRecovered: number;
-  /** For each kind of wait: how many resources or gates waited, and how long at least one of them did. */
-  waits: Record<WaitKind, { count: number; ms: number }>;
+  waits: {
+    backoff: WaitTotal;
+    lane: WaitTotal;
+    order: WaitTotal;
+    throttling: WaitTotal;
+    gate: WaitTotal;
+    /** This and `bake` are absent in reports of release 0.1.0. */
+    verify?: WaitTotal;
+    bake?: WaitTotal;
+  };
   plans: number;
   /** These four do not overlap, and add up to the run's duration. */
   planningMs: number;
@@ -26,9 +43,9 @@ export interface Effort {
 export function effortOf(summary: Summary): Effort {
   const { timeline, durationMs } = summary;
   const ofKind = (kind: Span['kind']) => timeline.filter((span) => span.kind === kind);
-  const total = (kind: WaitKind) => ({
-    count: new Set(ofKind(kind).map(({ stage, label }) => (kind === 'gate' ? `${stage} ${label}` : label)))
-      .size,
+  const who = (span: Span) => (isOneOf(CHECK_KINDS, span) ? `${span.stage} ${span.label}` : span.label);
+  const total = (kind: Span['kind']) => ({
+    count: new Set(ofKind(kind).map(who)).size,
     ms: covered(ofKind(kind)),
   });
   const waiting = timeline.filter(isWait);
@@ -65,7 +82,7 @@ function whereTimeWent({ plans, planningMs, applyingMs, onlyWaitingMs, otherMs }
 export function effortSentences(summary: Summary): string[] {
   const effort = effortOf(summary);
   const { errorsRecovered, plans } = effort;
-  const { backoff, lane, order, throttling, gate } = effort.waits;
+  const { backoff, lane, order, throttling, gate, verify, bake } = effort.waits;
   const inVain = (summary.retries?.length ?? 0) - errorsRecovered;
   const retrying = [
     errorsRecovered > 0 && `got through ${plural(errorsRecovered, 'error')} by retrying`,
@@ -77,12 +94,14 @@ export function effortSentences(summary: Summary): string[] {
   const deeds = [
     retrying && `${retrying}, with ${time(backoff.ms)} of backoff.`,
     lane.count > 0 &&
-      `Prevented ${plural(lane.count, 'possible collision')}, with ${time(lane.ms)} of waiting in lanes.`,
+      `Made ${plural(lane.count, 'change')} take turns with others in a lane, with ${time(lane.ms)} of waiting.`,
     order.count > 0 &&
       `Held ${plural(order.count, 'delete')} for ${time(order.ms)}, so that later stages were destroyed first.`,
     throttling.count > 0 &&
       `Held ${plural(throttling.count, 'change')} for ${time(throttling.ms)} after throttling.`,
     gate.count > 0 && `Waited ${time(gate.ms)} at ${plural(gate.count, 'gate')}.`,
+    verify?.count && `Verified for ${time(verify.ms)}.`,
+    bake?.count && `Baked for ${time(bake.ms)}.`,
   ].filter((deed) => typeof deed === 'string' && deed !== '') as string[];
   const plannedAgain = summary.command === 'apply' && plans > 1;
   return deeds.length > 0 || plannedAgain ? [...deeds, whereTimeWent(effort)] : [];
@@ -97,7 +116,7 @@ export interface HeldWrite {
 
 /** The writes that the relay held back, longest first. Backoff is told with the retries. */
 export function heldWrites({ timeline }: Summary): HeldWrite[] {
-  const holds = timeline.filter((span) => isWait(span) && span.kind !== 'gate' && span.kind !== 'backoff');
+  const holds = timeline.filter((span) => isOneOf(HOLD_KINDS, span));
   return [...groupBy(holds, ({ label }) => label)]
     .map(([address, spans]) => ({
       address,

@@ -2,6 +2,7 @@
 import type { Note, StageResult, Summary } from '../../run/summary/types.js';
 import { oneLine } from '../text.js';
 import { names, time } from './basic.js';
+import { hasChanged, mayHaveDoneMore, nothingChanged, remainingTitle } from './changes.js';
 import { isWait } from './effort.js';
 import { covered } from './intervals.js';
 import { isUnnamed } from './plan.js';
@@ -14,7 +15,7 @@ export function outcome({ command, mode, result }: Summary): string {
 }
 
 /** Such as "apply failed after 12s". */
-export function verdict(summary: Summary): string {
+export function timedOutcome(summary: Summary): string {
   return `${outcome(summary).toLowerCase()} after ${time(summary.durationMs)}`;
 }
 
@@ -23,36 +24,45 @@ export function hasRun({ command, result, stages }: Summary): boolean {
   return command === 'apply' && (result !== 'declined' || stages.some(({ passes }) => passes > 0));
 }
 
-/** After these failures Terraform may have applied more than its output showed. */
-const mayHaveDoneMore = ({ failures }: Summary) =>
-  failures.some(({ rule }) => rule === 'terraform-output-lost' || rule === 'terraform-killed');
-
-export const remainingTitle = (summary: Summary): string =>
-  mayHaveDoneMore(summary) ? 'Not known to be applied' : 'Not applied';
+/** What an apply changed and what it left, in a sentence. Empty if Terraform's own total says it all. */
+export function tally(summary: Summary): string {
+  const { command, result, until, counts, remaining } = summary;
+  if (command === 'plan' || (result === 'succeeded' && until === undefined && remaining.length === 0))
+    return '';
+  const done = hasChanged(summary)
+    ? `${mayHaveDoneMore(summary) ? 'At least ' : ''}${applied(counts)}`
+    : nothingChanged(summary);
+  const left = remaining.length > 0 && `${remaining.length} ${remainingTitle(summary).toLowerCase()}`;
+  const stop =
+    result === 'succeeded' &&
+    until !== undefined &&
+    `Stopped after stage ${oneLine(until)}, as --until asked. `;
+  return `${stop || ''}${done}${left ? `; ${left}` : ''}.`;
+}
 
 /** The run's result in a sentence, for the top of a report. */
 export function headline(summary: Summary): string {
-  const { command, result, plan, counts, remaining } = summary;
-  if (command === 'apply' && result === 'succeeded') return applyTotal(summary);
+  const { plan } = summary;
+  if (hasRun(summary)) return tally(summary) || applyTotal(summary);
   if (!plan) return '';
-  if (hasRun(summary)) {
-    const left = `${remaining.length} ${remainingTitle(summary).toLowerCase()}.`;
-    if (mayHaveDoneMore(summary)) return applied(counts) ? `At least ${applied(counts)}; ${left}` : left;
-    return `${applied(counts) || 'Nothing changed'}; ${left}`;
-  }
   if (hasTotal(plan)) return planTotal(plan);
   return plan.hasChanges ? 'No changes to resources.' : 'No changes.';
 }
 
+/** Nobody needs to be told that a configuration is at the root of its repository. */
+export const originOf = ({ unit, folder }: Summary): string | undefined =>
+  unit ?? (folder === '.' ? undefined : folder);
+
 /** What the run was made with, as label and value. */
-export function setting({ tool, workspace, varFiles, planFile }: Summary): [string, string][] {
-  const rows: [string, string][] = [
-    ['Workspace', oneLine(workspace)],
-    planFile
-      ? ['Variables', `as saved in ${oneLine(planFile)}`]
-      : ['Var-files', names(varFiles, 20) || 'none'],
+export function setting(summary: Summary): [string, string][] {
+  const { unit, tool, workspace, varFiles, planFile } = summary;
+  const rows: [string, string | undefined][] = [
+    [unit === undefined ? 'Folder' : 'Unit', originOf(summary)],
+    ['Workspace', workspace],
+    planFile ? ['Variables', `as saved in ${planFile}`] : ['Var-files', names(varFiles, 20) || 'none'],
+    [tool?.name ?? '', tool?.version],
   ];
-  return tool ? [...rows, [tool.name, oneLine(tool.version)]] : rows;
+  return rows.flatMap(([label, value]) => (value === undefined ? [] : [[label, oneLine(value)]]));
 }
 
 export const STAGE_COLUMNS = ['Stage', 'Result', 'Changes', 'Attempts', 'Working', 'Waiting'];
@@ -65,7 +75,7 @@ export function hasStageTable(summary: Summary): boolean {
 export function stageCells(stage: StageResult, { timeline }: Summary): string[] {
   const { name, result, counts, attempts, workingMs, waitingMs } = stage;
   // `waitingMs` holds only the waits between applies.
-  const heldMs = covered(timeline.filter((span) => span.stage === name && isWait(span)));
+  const anyWaitMs = covered(timeline.filter((span) => span.stage === name && isWait(span)));
   const spent = (ms: number) => (ms > 0 ? time(ms) : '-');
   const changes = applied(counts) || '-';
   return [
@@ -74,7 +84,7 @@ export function stageCells(stage: StageResult, { timeline }: Summary): string[] 
     changes,
     `${attempts || '-'}`,
     spent(workingMs),
-    spent(Math.max(waitingMs, heldMs)),
+    spent(Math.max(waitingMs, anyWaitMs)),
   ];
 }
 

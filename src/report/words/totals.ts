@@ -16,7 +16,7 @@ function inWords(counts: Counts, tense: 'planned' | 'done', always: (keyof Count
 }
 
 // These two leave out the zeros, so that no tool takes them for Terraform's total.
-export const planned = (counts: Counts): string => inWords(counts, 'planned');
+const planned = (counts: Counts): string => inWords(counts, 'planned');
 export const applied = (counts: Counts): string => inWords(counts, 'done');
 
 /** Terraform does not count what it forgets. */

@@ -1,6 +1,7 @@
 import type { SupportIds } from '../../classify/types.js';
 import type { ErrorClass } from '../../manifest/types.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
+import type { RunContext } from './context.js';
 
 // What a run reports. `npm run docs` makes schemas/report.schema.json from these types and their comments.
 // A field that is added must be optional, because stored reports lack it.
@@ -253,7 +254,7 @@ export interface Write {
   extra?: 'repeat' | 'recovery';
 }
 
-export interface Summary {
+export interface Summary extends RunContext {
   command: 'plan' | 'apply';
   mode: 'normal' | 'destroy' | 'refresh-only';
   /** `declined`: the answer to the prompt was not yes. */
@@ -271,6 +272,8 @@ export interface Summary {
   until?: string;
   /** Addresses that the next run needs `-replace` for, unless it uses `--resume`. */
   replace?: string[];
+  /** The `--adopt` flags that the next run needs, for objects that this run left outside state. */
+  adopt?: string[];
   /** ISO 8601. */
   startedAt: string;
   durationMs: number;

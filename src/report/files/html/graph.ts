@@ -1,7 +1,7 @@
 // The stages as a graph that runs from left to right.
 import type { Summary } from '../../../run/summary/types.js';
 import { clip, oneLine } from '../../text.js';
-import { stageSize } from '../../words/plan.js';
+import { workSize } from '../../words/passes.js';
 import { hasRun } from '../../words/run.js';
 import { applied } from '../../words/totals.js';
 import { type Markup, markup } from '../markup.js';
@@ -25,8 +25,14 @@ type Placed = Node & { x: number; y: number };
 function nodesOf(summary: Summary): Node[] {
   const nodes = new Map<string, Node>();
   for (const stage of summary.plan?.stages ?? []) {
-    const { name, needs, gates } = stage;
-    nodes.set(name, { name, needs, state: 'planned', size: stageSize(stage), gated: gates.length > 0 });
+    const { name, needs, gates, changes, deferred } = stage;
+    nodes.set(name, {
+      name,
+      needs,
+      state: 'planned',
+      size: workSize(changes, deferred),
+      gated: gates.length > 0,
+    });
   }
   for (const { name, result: state, counts } of hasRun(summary) ? summary.stages : []) {
     const node = nodes.get(name);
@@ -38,7 +44,7 @@ function nodesOf(summary: Summary): Node[] {
 }
 
 /** Each stage goes one column after the last that it needs; those always come earlier in the list. */
-function place(nodes: Node[]): Map<string, Placed> {
+function arrange(nodes: Node[]): Map<string, Placed> {
   const placed = new Map<string, Placed>();
   const filled = new Map<number, number>();
   for (const node of nodes) {
@@ -78,7 +84,7 @@ function box({ name, state, size, gated, x, y }: Placed): Markup {
 }
 
 export function stageGraph(summary: Summary): Markup | undefined {
-  const placed = place(nodesOf(summary));
+  const placed = arrange(nodesOf(summary));
   const nodes = [...placed.values()];
   if (nodes.length === 0) return undefined;
   const width = Math.max(...nodes.map((node) => node.x)) + WIDTH + PAD;

@@ -1,13 +1,16 @@
 // The parts of the page that are text and tables.
-import type { Failure, Note, PlanView, Summary } from '../../../run/summary/types.js';
+import type { Failure, Note, PlanView, StageResult, Summary } from '../../../run/summary/types.js';
 import { groupBy } from '../../../collections.js';
 import { fullText } from '../../diagnostic.js';
 import { clip, paragraphs, printable } from '../../text.js';
 import { bounded, names, time } from '../../words/basic.js';
+import type { ChangeRow } from '../../words/changes.js';
 import { effortSentences, heldWrites } from '../../words/effort.js';
-import { facts, place, subject } from '../../words/failure.js';
-import { diffOf, orderOf, stageSize, SYMBOLS } from '../../words/plan.js';
+import { errorClassOf, failureKind, failureRows, sourceLine, subject } from '../../words/failure.js';
+import { passEntries, wholeRunSentences } from '../../words/passes.js';
+import { diffOf, SYMBOLS } from '../../words/plan.js';
 import { attemptText, retried } from '../../words/retries.js';
+import { BATCH_COLUMNS, batchCells, batchRows } from '../../words/rollout.js';
 import { STAGE_COLUMNS, stageCells } from '../../words/run.js';
 import { type Content, type Markup, markup } from '../markup.js';
 
@@ -33,10 +36,10 @@ function change(action: keyof typeof SYMBOLS, address: string, aside?: string): 
   return markup`<code><b class="${action}" title="${action}">${SYMBOLS[action]}</b> ${address}</code>${more}`;
 }
 
-export function failureCard(failure: Failure): Markup {
-  const where = place(failure.diagnostic);
-  return markup`<article class="failure"><h3><code>${subject(failure)}</code> <span class="pill failed">${failure.class}</span></h3>
-${terms(where ? [...facts(failure), ['Where', where]] : facts(failure))}
+export function failureCard(failure: Failure, summary: Summary): Markup {
+  const where = sourceLine(failure.diagnostic);
+  return markup`<article class="failure"><h3><code>${subject(failure)}</code> <span class="pill failed">${errorClassOf(failure) ?? failureKind(failure, summary).toLowerCase()}</span></h3>
+${terms(where ? [...failureRows(failure), ['Where', where]] : failureRows(failure))}
 ${failure.adopt && markup`<pre>${failure.adopt}</pre>`}${failure.snippet && markup`<pre>${failure.snippet}</pre>`}
 <details><summary>Full error</summary><pre class="wrapped">${clip(fullText(failure.diagnostic), TEXT_LIMIT)}</pre></details></article>\n`;
 }
@@ -45,15 +48,36 @@ export function noteCard({ level, text, snippet }: Note): Markup {
   return markup`<div class="note ${level}"><p>${text}</p>${snippet && markup`<pre>${snippet}</pre>`}</div>\n`;
 }
 
-export function stageTable(summary: Summary): Content {
-  const { stages } = summary;
-  const rows = stages.map((stage) => {
-    const [name, result, ...others] = stageCells(stage, summary);
-    const pill = markup`<span class="pill ${stage.result}">${result}</span>`;
+/** The second cell of each row is its result. */
+function table(columns: string[], rows: { result: string; cells: string[] }[], kind = ''): Content {
+  const body = rows.map(({ result, cells: [name, word, ...others] }) => {
+    const pill = markup`<span class="pill ${result}">${word}</span>`;
     return markup`<tr>${[name, pill, ...others].map((cell) => markup`<td>${cell}</td>`)}</tr>\n`;
   });
-  const head = STAGE_COLUMNS.map((title) => markup`<th>${title}</th>`);
-  return stages.length > 0 && markup`<div class="scroll"><table><tr>${head}</tr>\n${rows}</table></div>`;
+  const head = columns.map((title) => markup`<th>${title}</th>`);
+  return (
+    rows.length > 0 &&
+    markup`<div class="scroll"><table class="${kind}"><tr>${head}</tr>\n${body}</table></div>`
+  );
+}
+
+export function stageTable(summary: Summary): Content {
+  return table(
+    STAGE_COLUMNS,
+    summary.stages.map((stage) => ({ ...stage, cells: stageCells(stage, summary) })),
+  );
+}
+
+export function batchTable(stage: StageResult): Content {
+  return table(
+    BATCH_COLUMNS,
+    batchRows(stage).map((row) => ({ ...row, cells: batchCells(row, ROWS_SHOWN) })),
+    'batches',
+  );
+}
+
+export function nextList({ next = [] }: Summary): Content {
+  return list(next, ({ text, command }) => markup`<p>${text}</p><pre>${command}</pre>`);
 }
 
 export function effortList(summary: Summary): Content {
@@ -75,21 +99,27 @@ export function heldList(summary: Summary): Content {
   );
 }
 
-export function remainingList({ remaining }: Summary): Content {
-  return list(remaining, ({ action, address, stage }) => change(action, address, stage));
+export function changeList(rows: ChangeRow[]): Content {
+  return list(rows, ({ action, address, aside }) => change(action, address, aside));
 }
 
-export function stageDetails(plan: PlanView, open: boolean): Content {
-  return orderOf(plan).map(
-    ({
-      number,
-      stage,
-      facts,
-    }) => markup`<details${open && ' open'}><summary><b>${number}. ${stage.name}</b> <span class="quiet">${stageSize(stage)}</span></summary>
-${facts.map((fact) => markup`<p class="quiet">${fact}</p>`)}
-${list(stage.changes, ({ action, address }) => change(action, address))}
-${list(stage.deferred, ({ block, reason }) => change('deferred', block, `deferred: ${reason}`))}</details>\n`,
+export function passDetails(plan: PlanView, open: boolean): Content {
+  const asides = (texts: string[]) => texts.map((text) => markup`<p class="quiet">${text}</p>`);
+  const passes = passEntries(plan).map(
+    (
+      pass,
+    ) => markup`<details${open && ' open'}><summary><b>${pass.number}. ${pass.title}</b> <span class="quiet">${pass.size}</span></summary>
+${asides(pass.opening)}
+${list(pass.changes, ({ action, address }) => change(action, address))}
+${list(pass.deferred, ({ block, reason }) => change('deferred', block, `deferred: ${reason}`))}
+${asides(pass.closing)}</details>\n`,
   );
+  return [
+    passes,
+    list(wholeRunSentences(plan), String),
+    plan.commands &&
+      markup`<details><summary><b>The passes as commands</b></summary><pre>${plan.commands.join('\n')}</pre></details>`,
+  ];
 }
 
 export function laneList({ lanes }: PlanView): Content {

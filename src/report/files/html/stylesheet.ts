@@ -15,11 +15,11 @@ export const STYLESHEET = markup`
 }
 .succeeded, .applied, .create { --tone: var(--green); }
 .failed, .errored, .failure, .delete, .replace { --tone: var(--red); }
-.interrupted, .declined, .skipped, .warning, .backoff, .throttling, .update { --tone: var(--amber); }
+.interrupted, .declined, .blocked, .skipped, .warning, .backoff, .throttling, .update { --tone: var(--amber); }
 .planned, .resource, .info, .import, .move, .forget { --tone: var(--blue); }
-.gate, .deferred, .order { --tone: var(--violet); }
+.gate, .verify, .bake, .deferred, .order { --tone: var(--violet); }
 .unchanged, .not-started, .lane { --tone: var(--quiet); }
-.plan { --tone: var(--grey); }
+.plan, .batch { --tone: var(--grey); }
 .comment { --tone: var(--text); }
 
 * { box-sizing: border-box; }
@@ -61,6 +61,8 @@ th, td { padding: 7px 10px; text-align: left; }
 td { border-top: 1px solid var(--line); }
 tr > :first-child { padding-left: 0; }
 tr > :nth-child(n + 4) { text-align: right; }
+.batches { margin-top: 0; }
+.batches td:last-child { width: 70%; white-space: normal; }
 
 .graph { display: block; width: 100%; }
 .edge { fill: none; stroke: var(--quiet); stroke-width: 1.5; }
@@ -79,13 +81,13 @@ marker { fill: var(--quiet); }
 .row:not(.axis):hover { background: var(--well); }
 /* Right to left, so that a long address loses its start and keeps its key. */
 .label { padding-right: 14px; overflow: hidden; direction: rtl; text-align: left; text-overflow: ellipsis; white-space: nowrap; font-size: 12px; }
-.track { position: relative; height: 24px; background: linear-gradient(to right, var(--line) 1px, transparent 1px) 0 0 / var(--step) 100%; }
+.track { position: relative; height: 24px; background: linear-gradient(to right, var(--line) 1px, transparent 1px) 0 0 / var(--tick) 100%; }
 .axis b { position: absolute; padding-left: 5px; font-weight: 400; white-space: nowrap; }
 .axis b, .spent { font-size: 12px; color: var(--quiet); }
 .spent { text-align: right; }
 .bar { position: absolute; top: 5px; height: 14px; min-width: 3px; }
 .bar, .swatch { background: var(--tone); border-radius: 3px; print-color-adjust: exact; }
-.backoff, .lane, .order { background: repeating-linear-gradient(135deg, var(--tone) 0 2px, var(--card) 2px 5px); }
+.backoff, .lane, .order, .bake { background: repeating-linear-gradient(135deg, var(--tone) 0 2px, var(--card) 2px 5px); }
 .throttling { background: repeating-linear-gradient(90deg, var(--tone) 0 2px, var(--card) 2px 5px); }
 @media (max-width: 600px) {
   header, section { padding: 16px; }

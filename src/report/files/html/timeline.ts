@@ -15,7 +15,7 @@ const TICKS_MS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 18
 const LEGEND = {
   plan: 'Planning',
   resource: 'Applying',
-  errored: 'Failed attempt',
+  errored: 'Failed',
   backoff: 'Waiting to retry',
   gate: 'Gate',
   verify: 'Verifying',
@@ -26,15 +26,20 @@ const LEGEND = {
   throttling: 'Slowed after throttling',
 };
 
+const OF_A_STAGE = ['gate', 'verify', 'bake', 'batch'];
+
 /** A plan with deferred blocks has errors as a matter of course, so a plan is never shown as failed. */
 const kindOf = ({ kind, ok }: Span): keyof typeof LEGEND =>
-  ok || (kind !== 'resource' && kind !== 'gate') ? kind : 'errored';
+  ok || !['resource', ...OF_A_STAGE].includes(kind) ? kind : 'errored';
 const percent = (ms: number, total: number): string => `${((100 * ms) / total).toFixed(2)}%`;
 
-/** All planning shares a row. */
+/** All planning shares a row. Two stages can have checks or batches of the same name. */
+const rowOf = ({ kind, stage, label }: Span) =>
+  kind === 'plan' ? '' : OF_A_STAGE.includes(kind) ? `${kind} ${stage} ${label}` : label;
+
 function rowsOf(timeline: Span[]): Span[][] {
   const inOrder = timeline.toSorted((a, b) => a.start - b.start);
-  return [...groupBy(inOrder, (span) => (span.kind === 'plan' ? '' : span.label)).values()];
+  return [...groupBy(inOrder, rowOf).values()];
 }
 
 /** Of too many rows: those with trouble or waiting, then the slowest. */
@@ -62,8 +67,8 @@ function row(spans: Span[], total: number): Markup {
 export function timelineChart({ timeline, durationMs }: Summary): Markup | undefined {
   if (timeline.every((span) => span.kind === 'plan')) return undefined;
   const total = timeline.reduce((latest, span) => Math.max(latest, span.end), Math.max(1, durationMs));
-  const step = TICKS_MS.find((ms) => total / ms <= 8) ?? Math.ceil(total / 8 / 36e5) * 36e5;
-  const ticks = Array.from({ length: Math.ceil(total / step) }, (_, index) => index * step);
+  const tickMs = TICKS_MS.find((ms) => total / ms <= 8) ?? Math.ceil(total / 8 / 36e5) * 36e5;
+  const ticks = Array.from({ length: Math.ceil(total / tickMs) }, (_, index) => index * tickMs);
   const all = rowsOf(timeline);
   const shown = mostTelling(all);
   const stageOf = ([first]: Span[]) => (first?.kind === 'plan' ? '' : (first?.stage ?? ''));
@@ -73,7 +78,7 @@ export function timelineChart({ timeline, durationMs }: Summary): Markup | undef
   const used = new Set<string>(timeline.map(kindOf));
   const legend = Object.entries(LEGEND).filter(([kind]) => used.has(kind));
   return markup`<ul class="legend">${legend.map(([kind, text]) => markup`<li><i class="swatch ${kind}"></i>${text}</li>`)}</ul>
-<div class="scroll"><div class="timeline" style="--step:${percent(step, total)}">
+<div class="scroll"><div class="timeline" style="--tick:${percent(tickMs, total)}">
 <div class="row axis"><span></span><span class="track">${ticks.map((ms) => markup`<b style="left:${percent(ms, total)}">${time(ms)}</b>`)}</span></div>
 ${groups}</div></div>
 ${all.length > shown.length && markup`<p class="quiet">${all.length - shown.length} quicker rows are left out. The JSON report has them all.</p>`}`;

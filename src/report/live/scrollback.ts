@@ -1,12 +1,19 @@
-import { hookName, type ProgressEvent, progressLine, verbs } from '../progress.js';
+import { checkName, hookName, type ProgressEvent, progressLine, verbs } from '../progress.js';
 import { type Colour, hang, type Style } from '../style.js';
 import { lines, oneLine } from '../text.js';
 import { seconds, time } from '../words/basic.js';
 import { causeWithIds } from '../words/retries.js';
+import { batchName, keyNames } from '../words/rollout.js';
+import type { Board } from './board.js';
 import { RETRY_ICON } from './listr.js';
 
 /** The line that an event leaves behind on a terminal. Shorter than a log's, so that it seldom wraps. */
-export function trace(event: ProgressEvent, style: Style, waitedMs: number): string | undefined {
+export function scrollbackLine(
+  event: ProgressEvent,
+  board: Board,
+  now: number,
+  style: Style,
+): string | undefined {
   const mark = (ok: boolean) => (ok ? style.paint('green', '✔') : style.paint('red', '✖'));
   const line = (icon: string, name: string, news: string, colour: Colour = 'dim') => {
     const fits = name.length + news.length + 4 <= (style.width ?? Infinity);
@@ -16,6 +23,7 @@ export function trace(event: ProgressEvent, style: Style, waitedMs: number): str
     case 'resource': {
       if (event.phase === 'start' || event.phase === 'progress') return undefined;
       const ok = event.phase === 'complete';
+      const waitedMs = board.waits.waitedMs(event.address, now);
       const waited =
         waitedMs >= 1000 ? `, ${seconds(Math.min(waitedMs, event.elapsedMs))} of it waiting` : '';
       const news = `${ok ? `${verbs(event.action).done} in` : 'failed after'} ${seconds(event.elapsedMs)}${waited}`;
@@ -23,7 +31,20 @@ export function trace(event: ProgressEvent, style: Style, waitedMs: number): str
     }
     case 'gate':
       if (event.phase === 'start' || event.phase === 'probe') return undefined;
-      return line(mark(event.phase === 'open'), `gate of ${oneLine(event.stage)}`, oneLine(event.detail));
+      if (event.phase === 'open' && board.isBaking(event.stage)) return undefined;
+      return line(mark(event.phase === 'open'), checkName(event), oneLine(event.detail));
+    case 'bake': {
+      if (event.phase === 'start') return undefined;
+      const news = event.ok ? `verify kept passing for ${time(event.durationMs)}` : 'did not complete';
+      return line(mark(event.ok === true), `bake of ${keyNames(event.keys)}`, news);
+    }
+    case 'batch':
+      if (event.phase === 'start') return undefined;
+      return line(
+        mark(event.ok === true),
+        `${oneLine(event.stage)}, ${batchName(event.batch)}`,
+        keyNames(event.batch.keys),
+      );
     case 'retry': {
       const news = `${event.class}: attempt ${event.attempt + 1} in ${time(event.delayMs)}`;
       return lines(

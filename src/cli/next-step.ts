@@ -1,0 +1,132 @@
+// The command to type after a run, from how it ended and how it was started.
+import { join } from 'shlex';
+import type { NextStep } from '../run/summary/context.js';
+import type { Summary } from '../run/summary/types.js';
+import { replaceFlag } from '../terraform/import-file.js';
+import { named, type Flag, type Flags } from './flags.js';
+import type { RunCommand } from './route.js';
+import { OWN_FLAGS } from './run-flags.js';
+
+export interface Invocation {
+  command: RunCommand;
+  chdir?: string;
+  flags: Flags;
+  underTerragrunt: boolean;
+  /** In a pipeline, the next job applies a saved plan, and nobody types the command. */
+  automated: boolean;
+}
+
+/** Their values may be secret, so the text asks for them and the command leaves them out. */
+const WITH_SECRETS = ['var', 'adopt'];
+/** Whoever pastes the command should see the plan and be asked, whatever the pipeline did. */
+const FOR_PIPELINES = ['auto-approve', 'input', 'json', 'json-into', 'detailed-exitcode', 'report'];
+const FOR_LOOKS = ['no-color', 'compact-warnings'];
+/** The summary says which of these the next run needs. */
+const FROM_SUMMARY = ['replace', 'resume', 'until'];
+const LEFT_OUT = [...WITH_SECRETS, ...FOR_PIPELINES, ...FOR_LOOKS, ...FROM_SUMMARY];
+/** A saved plan holds every other option. */
+const WITH_PLAN_FILE = ['lock', 'lock-timeout', 'parallelism', 'state', 'drain', 'no-relay'];
+
+function spelled({ name, value }: Flag): string {
+  const flag = `${Object.hasOwn(OWN_FLAGS, name) ? '--' : '-'}${name}`;
+  return value === 'true' ? flag : `${flag}=${join([value])}`;
+}
+
+function commandLine({ chdir, underTerragrunt }: Invocation, ...words: string[]): string {
+  const program = underTerragrunt ? 'terragrunt run --tf-path azstage --' : 'azstage';
+  return [program, ...(chdir ? [`-chdir=${join([chdir])}`] : []), ...words].join(' ');
+}
+
+/** `condition` is the start of a sentence, such as "To go on". */
+function sentence(condition: string, { underTerragrunt }: Invocation, addition = ''): string {
+  return `${condition}, run this${underTerragrunt ? " in the unit's folder" : ''}${addition}:`;
+}
+
+/** `--until` is given again only if the run did not get that far. */
+const untilFlags = ({ result }: Summary, { flags }: Invocation) =>
+  result === 'succeeded' ? [] : named(flags, 'until').slice(-1).map(spelled);
+
+function applyFile(condition: string, invocation: Invocation, file: string, flags: string[]): NextStep {
+  const kept = named(invocation.flags, ...WITH_PLAN_FILE).map(spelled);
+  const path = join([file.startsWith('-') ? `./${file}` : file]);
+  return {
+    text: sentence(condition, invocation),
+    command: commandLine(invocation, 'apply', ...kept, ...flags, path),
+  };
+}
+
+/** A new run from the configuration. After a saved plan, that is a new plan for the same file. */
+function startAgain(condition: string, summary: Summary, invocation: Invocation, more: string[]): NextStep {
+  const { planFile, mode, replace = [], writes = [] } = summary;
+  const { flags, command } = invocation;
+  const written = new Set(writes.map(({ address }) => address));
+  const asked = named(flags, 'replace').flatMap(({ value }) => (written.has(value) ? [] : value));
+  const needed = [
+    ...[...new Set([...asked, ...replace])].map(replaceFlag),
+    ...(summary.adopt ?? []),
+    ...more,
+  ];
+  if (planFile !== undefined) {
+    const words = ['plan', ...(mode === 'normal' ? [] : [`-${mode}`]), ...needed, `-out=${join([planFile])}`];
+    return {
+      text: sentence(condition, invocation, ' with the options of the earlier plan, and apply the new one'),
+      command: commandLine(invocation, ...words),
+    };
+  }
+  const kept = flags.known.filter(({ name }) => !LEFT_OUT.includes(name)).map(spelled);
+  // A flag that azstage does not know may hold a secret too.
+  const withheld = [
+    ...new Set([
+      ...named(flags, ...WITH_SECRETS).map(({ name }) => spelled({ name, value: 'true' })),
+      ...flags.unknown.map((word) => word.replace(/=.*/s, '')),
+    ]),
+  ];
+  return {
+    text: sentence(condition, invocation, withheld[0] && ` with the same ${withheld.join(' and ')} options`),
+    command: commandLine(invocation, command, ...kept, ...untilFlags(summary, invocation), ...needed),
+  };
+}
+
+/** Ways out that only the user can choose, because they take over or delete an object. */
+function choices(summary: Summary, invocation: Invocation): NextStep[] {
+  const { failures, adopt = [] } = summary;
+  const existing = failures.flatMap((it) => (it.adopt && !adopt.includes(it.adopt) ? it.adopt : []));
+  const doomed = failures.flatMap(({ stop }) => (stop?.kind === 'protected' ? stop.addresses : []));
+  const allowed = doomed.map((value) => spelled({ name: 'allow-delete', value }));
+  const offer = (condition: string, flags: string[]) =>
+    flags.length > 0 ? [startAgain(condition, summary, invocation, flags)] : [];
+  return [
+    ...offer('Or, if what already exists belongs to this configuration', existing),
+    ...offer('Or, if what is protected is meant to be deleted', allowed),
+  ];
+}
+
+/** A check or a hook can fail, and then pass, with no change to the configuration. */
+const isFromOutside = ({ rule }: Summary['failures'][number]) => ['gate', 'verify', 'hook'].includes(rule);
+
+export function nextSteps(summary: Summary, invocation: Invocation): NextStep[] {
+  const { result, planFile, savedPlan, resumable, remaining, failures, plan, writes = [] } = summary;
+  if (result === 'declined') return [];
+  if (result === 'succeeded' && savedPlan !== undefined) {
+    const isTyped = plan?.hasChanges && !invocation.automated;
+    return isTyped ? [applyFile('To apply this plan', invocation, savedPlan, [])] : [];
+  }
+  if (result === 'succeeded' && remaining.length === 0) return [];
+
+  const goOn = { succeeded: 'To apply what is left', interrupted: 'To go on' };
+  const condition = result === 'failed' ? 'When the cause is mended' : goOn[result];
+  const resumed = resumable === true || named(invocation.flags, 'resume').length > 0;
+  const isUnspent = writes.length === 0 && plan !== undefined && failures.every(isFromOutside);
+  // `--adopt` is part of what is approved, so it takes a new plan. So does a refusal of the plan itself.
+  const needsNewPlan = (summary.adopt ?? []).length > 0 || failures.some(({ stop }) => stop);
+  if (planFile === undefined || needsNewPlan || !(resumable || isUnspent))
+    return [startAgain(condition, summary, invocation, []), ...choices(summary, invocation)];
+
+  const flags = [...untilFlags(summary, invocation), ...(resumed ? ['--resume'] : [])];
+  if (result !== 'failed') return [applyFile(condition, invocation, planFile, flags)];
+  return [
+    applyFile(condition, invocation, planFile, flags),
+    startAgain('Or, if you change the configuration', summary, invocation, []),
+    ...choices(summary, invocation),
+  ];
+}
