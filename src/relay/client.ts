@@ -37,7 +37,9 @@ interface Running {
   ended: AbortController;
   /** Takes the answer to `begin` or `end`. */
   answer?(env: NodeJS.ProcessEnv): void;
+  /** Terraform has connected to a provider through the relay. */
   connected?: boolean;
+  /** The relay cannot serve the command, so it is run again without. */
   refused?: boolean;
 }
 
@@ -182,7 +184,7 @@ export class Relay {
     }
     if (message.type === 'refused') {
       if (running) this.#refuse(running, message.reason);
-      // Only now may Terraform fail: from here on, its errors are kept from the run.
+      // The command's output is dropped from here on, so the relay may now answer its calls with errors.
       return this.#tell({ type: 'dismiss', command: message.command });
     }
     if (message.type === 'begun') return running?.answer?.(message.env);
@@ -199,19 +201,16 @@ export class Relay {
 
   #decide(question: number, call: FailedCall, running?: Running): void {
     const signal = AbortSignal.any([this.options.signal, running?.ended.signal ?? AbortSignal.abort()]);
-    let decision;
+    let answer;
     try {
-      decision = running?.listener?.onError(
-        { ...call, mayRepeat: call.mayRepeat && !signal.aborted },
-        signal,
-      );
+      answer = running?.listener?.onError({ ...call, mayRepeat: call.mayRepeat && !signal.aborted }, signal);
     } finally {
       // Even after a fault in azstage, Terraform must get its answer.
-      const next = decision?.backoff ? 'wait' : decision?.useEarlier ? 'earlier' : 'return';
-      this.#tell({ type: 'decided', question, class: decision?.class, next });
+      const next = answer?.backoff ? 'wait' : answer?.useEarlier ? 'earlier' : 'return';
+      this.#tell({ type: 'decided', question, class: answer?.class, next });
     }
     const due = (outcome: void | false) => this.#tell({ type: 'due', question, repeat: outcome !== false });
-    void decision?.backoff?.then(due, () => due(false));
+    void answer?.backoff?.then(due, () => due(false));
   }
 }
 

@@ -1,4 +1,4 @@
-// The relay's process. It stands between Terraform and its providers, and only delays or repeats Terraform's own calls.
+// The relay's process. It stands between Terraform and its providers, and only delays, repeats or declines Terraform's own calls.
 // Terraform cannot start until this has, so it imports little.
 import { readFileSync, rmSync } from 'node:fs';
 import { Command } from './server/command.js';
@@ -30,8 +30,8 @@ async function begin(start: Extract<ToRelay, { type: 'begin' }>): Promise<NodeJS
     ...(JSON.parse(env.TF_REATTACH_PROVIDERS || '{}') as object),
     ...(await command.listen(folder)),
   };
-  // Only an apply runs provisioners. But a wrapper that starts `terraform` by name loses the relay to these scripts,
-  // and azstage has to see that in the plan already.
+  // Only an apply runs provisioners. But the scripts for them also take the relay away from a wrapper that starts
+  // `terraform` by name, and azstage has to find that out during the plan, before it relies on the relay for lanes.
   return { TF_REATTACH_PROVIDERS: JSON.stringify(entries), ...(shield ??= shieldProvisioners(folder, env)) };
 }
 

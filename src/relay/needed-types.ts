@@ -1,10 +1,10 @@
 // Each Terraform process spends a quarter of a second decoding azurerm's schema, so the relay leaves out the resource
 // types that a command cannot meet. Terraform itself says which it can: a full plan validates every block of the
-// configuration through the relay, and its file holds the state. Until then, each command gets the whole schema.
+// configuration through the relay, and its file contains the state. Until then, each command gets the whole schema.
 import { existsSync, statSync } from 'node:fs';
 import { PlanFile } from '../terraform/plan-file.js';
 
-/** Unpacking a larger one would cost more than it saves. */
+/** Unpacking a larger plan file would cost more than it saves. */
 const LARGEST_PLAN = 2 << 20;
 
 export const isTargeted = (args: string[]): boolean => args.some((arg) => arg.startsWith('-target='));
@@ -34,7 +34,7 @@ export class NeededTypes {
   }
 }
 
-/** A plan file holds the state from before its refresh, and that from after it. */
+/** A plan file contains two states: from before its refresh, and from after it. */
 function typesInPlan(file: string): string[] | undefined {
   try {
     const plan = statSync(file).size <= LARGEST_PLAN ? PlanFile.open(file) : undefined;

@@ -1,4 +1,4 @@
-// Starts the relay's process. Checking the providers takes it half a second, so this is done before the rest of
+// Starts the relay's process. Verifying the providers' checksums takes it half a second, so this is done before the rest of
 // azstage loads.
 import { fork, type ChildProcess } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';

@@ -9,7 +9,7 @@ export type CallAction = 'create' | 'update' | 'delete' | 'read';
 /** A change of the plan that is being applied. A call to a provider has no address, so it is matched to these. */
 export interface Expected {
   address: string;
-  /** Some of the values that the plan knows, as `leavesOf` spells them. */
+  /** Some of the values that the plan knows, each with its path, such as `.tags.team=web`. */
   before: string[];
   after: string[];
   /** The plan's `after_sensitive`. */
@@ -23,19 +23,19 @@ export interface Job {
   order: DeleteOrder[];
   /** The addresses whose old object must outlive this apply, so that its delete is declined. */
   postponed?: string[];
-  /** Terraform's `-parallelism`. Each held call takes one of these slots. */
+  /** Terraform's `-parallelism`. A call that waits in the relay still takes one of these slots. */
   slots: number;
   /** How many calls the providers may have in flight. */
   limit: number;
   /** Creates that do not count against `limit`, and how many calls may be in flight with them. */
   plainCreates?: { addresses: string[]; limit: number };
-  /** Whether a delete that cannot wait for its turn may be left to another plan. */
+  /** Whether another pass can follow. If so, a delete that cannot wait for a later stage's deletes is declined. */
   mayPlanAgain: boolean;
 }
 
 /** A call that a provider answered with an error, which Terraform has not seen yet. */
 export interface FailedCall {
-  /** The best guess goes first. Empty if Terraform's output names none. */
+  /** The resources that the call may be for, the likeliest first. Empty if Terraform's output names none. */
   addresses: string[];
   action: CallAction;
   errors: Diagnostic[];
@@ -48,6 +48,7 @@ export interface FailedCall {
   secrets: unknown[];
 }
 
+/** What the run wants done with a failed call. */
 export interface Decision {
   class?: ErrorClass;
   /** The call is sent again when this resolves. Without it, or on `false`, the error goes to Terraform. */
@@ -56,6 +57,7 @@ export interface Decision {
   useEarlier?: boolean;
 }
 
+/** Why a write is held: it has reached the relay, and is not sent to its provider yet. */
 export interface Wait {
   kind: 'lane' | 'order' | 'throttling';
   waitsFor: string;
@@ -64,7 +66,7 @@ export interface Wait {
 export type Notice =
   | ({ type: 'held'; address: string } & Wait)
   | { type: 'released'; address: string }
-  /** Terraform gets an error for a delete. It does not report that step's end if the object is deposed. */
+  /** A delete has failed or was declined. Terraform prints no `apply_errored` for that if the object is deposed. */
   | { type: 'delete-failed'; address: string }
   /** `entry` is the manifest's `lanes` entry that would have prevented a collision. */
   | { type: 'learned'; entry: string };
@@ -102,7 +104,7 @@ export interface CommandStart {
   /** The files that Terraform prints to. */
   stdout: string;
   stderr: string;
-  /** How many of each provider's processes are sure to be configured soon: by this command, and by the next. */
+  /** How many processes of each provider to start ahead: one for this command, and one for the command after it. */
   needs: 0 | 1 | 2;
   job?: Job;
   /** If given, the command needs only the schemas of these resource types and of those that earlier calls named. */
@@ -117,7 +119,7 @@ export type ToRelay =
   | { type: 'versions'; allowed: boolean }
   | { type: 'started'; command: number; pid: number }
   | { type: 'end'; command: number }
-  /** The answer to `refused`: the command's calls may now fail. */
+  /** The answer to `refused`. azstage now drops the command's output, so its calls may fail. */
   | { type: 'dismiss'; command: number }
   | { type: 'decided'; question: number; class?: ErrorClass; next: 'wait' | 'return' | 'earlier' }
   /** The backoff of a call is over. */

@@ -1,4 +1,5 @@
-// The error with which the relay answers a held write that it will not send. Terraform then leaves its state alone.
+// The relay can decline a write: it answers with this error, and the provider never gets the call. Terraform then
+// keeps the resource as it is in state.
 import type { Diagnostic } from '../terraform/diagnostic.js';
 
 const START = 'azstage did not send the change of ';

@@ -16,6 +16,8 @@ const STRUCTURAL = new Set(
 
 /** The sensitive values seen so far. */
 export class Secrets {
+  /** Whether the configuration is known to have no secret that azstage cannot see. */
+  isComplete = false;
   readonly #index = new TextIndex();
   /** Each plan of a run brings the same values again. */
   readonly #seen = new Set<string>();

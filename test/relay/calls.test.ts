@@ -1,7 +1,7 @@
 import { encode, ExtData } from '@msgpack/msgpack';
 import test from 'ava';
 import { PbfWriter } from 'pbf';
-import { leavesOf, Steps } from '../../src/relay/decide/addresses.js';
+import { leavesOf, StartedSteps } from '../../src/relay/decide/addresses.js';
 import { mayRepeat } from '../../src/relay/decide/repeat.js';
 import { valueIn } from '../../src/relay/protocol/values.js';
 import { writeOnly } from '../../src/secrets/provider-values.js';
@@ -13,7 +13,7 @@ function started(planned: Record<string, object>) {
     address,
     { address, before: [], after: leavesOf(after) },
   ]);
-  const steps = new Steps(new Map(expected as never));
+  const steps = new StartedSteps(new Map(expected as never));
   const see = (type: string, addr: string) =>
     steps.see({ type, hook: { resource: { addr, resource_type: 't' }, action: 'create' } });
   for (const address of Object.keys(planned)) see('apply_start', address);

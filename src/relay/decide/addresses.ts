@@ -6,48 +6,55 @@ import { requiredOf, StepIndex } from './step-index.js';
 
 const LONGEST_LEAF = 400;
 
-/** Each known value with its path. Indexes are left out, because a set has no order. */
+/** Each known value with its path, such as `.tags.team=web`. List indexes are left out, because a set has no order. */
 export function leavesOf(value: unknown, path = ''): string[] {
   const text = textOf(value);
   if (text !== undefined) return text === '' ? [] : [`${path}=${text.slice(-LONGEST_LEAF)}`];
-  // The top level goes first: names and ids are there.
+  // Only the first values are kept, so top-level ones such as the name and the id go first.
   const members = entriesOf(value).sort(
     ([, a], [, b]) => Number(typeof a === 'object') - Number(typeof b === 'object'),
   );
   return members.flatMap(([key, member]) => leavesOf(member, Array.isArray(value) ? path : `${path}.${key}`));
 }
 
-interface Step {
+/** A create, update, delete, read or refresh for which Terraform has printed `apply_start` or `refresh_start`. */
+interface StartedStep {
   address: string;
-  /** Its action and type. */
+  /** Its action and resource type, such as `create azurerm_subnet`. */
   kind: string;
   id?: string;
   /** Counts up in the order in which Terraform started them. */
   number: number;
-  /** The values that its call must have. */
+  /** The values that the plan knows, which the call to the provider must have too. */
   required: string[];
-  /** A call was matched to it: as the only one that fits, or as one of several. */
+  /** Set once a call was matched to it: `surely` if no other step fitted that call. */
   claimed?: 'surely' | 'perhaps';
 }
 
-/** The steps that Terraform has started and not ended. */
-export class Steps {
+/**
+ * The steps that Terraform has started and not ended. azstage has the same facts in `ApplyLog`, but the relay is
+ * another process, and has to keep lanes even after azstage was killed.
+ */
+export class StartedSteps {
   /** By kind and address. */
-  readonly #open = new Map<string, Step[]>();
-  /** The open steps that no call has surely been matched to. */
-  readonly #unsure: StepIndex<Step>;
+  readonly #open = new Map<string, StartedStep[]>();
+  /** The steps that a call may still be for: those that are not `surely` claimed. */
+  readonly #unsure: StepIndex<StartedStep>;
   #started = 0;
-  /** For each kind of step, how many have started without their call having come. */
+  /** For each kind of step, how many Terraform has started whose call has not reached the relay yet. */
   readonly #uncalled = new Map<string, number>();
   readonly #provisioning = new Set<string>();
-  /** Terraform keeps one step for an address. Of two that overlap there, it tells only the first end. */
+  /**
+   * Addresses, not steps: when an object and its deposed copy change at the same time, Terraform prints only one
+   * `apply_complete` for their address.
+   */
   readonly #working = new Set<string>();
 
   constructor(private readonly expected: ReadonlyMap<string, Expected>) {
     this.#unsure = new StepIndex(expected.values());
   }
 
-  /** At how many addresses Terraform is surely still at work. */
+  /** The number of addresses with a step that has surely not ended. */
   get working(): number {
     return this.#working.size;
   }
@@ -83,7 +90,7 @@ export class Steps {
     }
   }
 
-  /** A delete has its answer. If that is an error and the object is deposed, Terraform tells no end. */
+  /** The provider has answered a delete. Terraform prints no `apply_errored` if that of a deposed object failed. */
   answered(address: string): void {
     this.#working.delete(address);
   }
@@ -112,23 +119,23 @@ export class Steps {
     return best ? [...new Set([best, ...candidates].map(({ address }) => address))] : [];
   }
 
-  /** The steps with the call's id, else those with its values, else all of its kind. The oldest goes first. */
-  #candidates(action: CallAction, kind: string, before: unknown, after: unknown): Step[] {
-    // The plan's values are those of the current object, so only its id tells a deposed one.
+  /** The steps that a write may be for, oldest first: those with its id, else those with its values, else all of its kind. */
+  #candidates(action: CallAction, kind: string, before: unknown, after: unknown): StartedStep[] {
+    // The id comes first. The plan's values are those of the current object, so they do not fit a deposed one.
     const id = textOf(memberOf(before, 'id'));
     const sameId = id === undefined ? [] : this.#unsure.withId(kind, id);
     const unsure = this.#unsure.all(kind);
     if (sameId.length === 1) return sameId;
     if (unsure.size === 1) return [...unsure];
     const values = new Set(requiredOf(action, { before: leavesOf(before), after: leavesOf(after) }));
-    const fits = ({ required }: Step) => required.every((it) => values.has(it));
+    const fits = ({ required }: StartedStep) => required.every((it) => values.has(it));
     const fitting = this.#unsure.fitting(kind, values).sort((a, b) => a.number - b.number);
     if (sameId.length === 0 && fitting.length > 0) return fitting;
     const pool = sameId.length > 0 ? sameId : unsure.size > 0 ? [...unsure] : this.#ofKind(kind);
     return pool.some(fits) ? pool.filter(fits) : pool;
   }
 
-  #ofKind(kind: string): Step[] {
+  #ofKind(kind: string): StartedStep[] {
     return [...this.#open.values()].flat().filter((it) => it.kind === kind);
   }
 }

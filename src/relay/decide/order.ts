@@ -1,12 +1,14 @@
-// How far a destroy has come with its stages.
+// A destroy takes the stages in reverse. This follows which deletes have ended, and so which may start.
 import type { DeleteOrder } from '../../plan/stages/reverse.js';
 import type { Message } from '../../terraform/stream.js';
 
+/** The deletes of `stage` have to end before any delete in `then` starts. */
 interface Rule {
   stage: string;
-  /** The addresses that are not done, each with the number of objects to delete there. */
+  /** The stage's addresses that are not deleted yet, each with its number of objects, deposed ones included. */
   left: Map<string, number>;
   then: Set<string>;
+  /** The first of the stage's addresses whose delete failed. */
   failed?: string;
 }
 
@@ -17,10 +19,10 @@ export interface Blocker {
 }
 
 export class Order {
-  /** Counts the times that a rule was met or has failed. In between, a delete that has a blocker keeps having one. */
+  /** Goes up when a stage's deletes have all ended, or one has failed. Only then can a waiting delete stop waiting. */
   changes = 0;
   readonly #rules: Rule[];
-  /** How many deletes each witness has seen to succeed at an address. */
+  /** How many deletes have succeeded at each address, by Terraform's output and by the providers' answers. */
   readonly #deleted = { terraform: new Map<string, number>(), provider: new Map<string, number>() };
 
   constructor(orders: DeleteOrder[]) {
@@ -36,10 +38,13 @@ export class Order {
     this.ended('terraform', hook.resource?.addr ?? '', type === 'apply_complete');
   }
 
-  /** Neither witness sees all: Terraform can miss the end of a deposed object, and some providers are not relayed. */
-  ended(witness: 'terraform' | 'provider', address: string, ok: boolean): void {
-    const deleted = (this.#deleted[witness].get(address) ?? 0) + Number(ok);
-    this.#deleted[witness].set(address, deleted);
+  /**
+   * Both sources are needed. Terraform may print nothing when the delete of a deposed object ends, and the relay sees
+   * no answers for `terraform_data` or for a provider that Terraform starts itself.
+   */
+  ended(source: 'terraform' | 'provider', address: string, ok: boolean): void {
+    const deleted = (this.#deleted[source].get(address) ?? 0) + Number(ok);
+    this.#deleted[source].set(address, deleted);
     for (const rule of this.#rules) {
       const objects = rule.left.get(address);
       if (objects === undefined) continue;
@@ -49,7 +54,7 @@ export class Order {
     }
   }
 
-  /** A delete that has to end before the one at these addresses may start. One that has failed goes first. */
+  /** A delete that has to end before the one at these addresses may start. A failed one is preferred, as it ends the wait. */
   blocker(addresses: string[]): Blocker | undefined {
     const rules = this.#rules.filter(
       ({ left, then }) => left.size > 0 && addresses.every((it) => then.has(it)),

@@ -19,7 +19,7 @@ export const FIELD = {
 const CAPABILITIES = { field: 6, schemaOptional: 2 };
 const DIAGNOSTIC = { severity: 1, summary: 2, detail: 3, error: 1 };
 const SCHEMA = { key: 1, entry: 2, block: 2, attributes: 2, blocks: 3, name: 1, sensitive: 7 };
-/** Protocol 5 has a flag under this number, which `bytesAt` passes over. */
+/** Only protocol 6 has nested types. In protocol 5 this field is a boolean, which `bytesAt` ignores. */
 const NESTED_TYPE = { field: 10, attributes: 1 };
 const WIRE = { varint: 0, bytes: 2 };
 
@@ -48,7 +48,7 @@ export function errorsAt(message: Uint8Array, field: number): Diagnostic[] {
     }));
 }
 
-/** The answer to a write that holds an error and no object. Terraform keeps what it had in state. */
+/** The answer to a write that has an error and no object. Terraform keeps what it had in state. */
 export function refusedWrite(summary: string, detail: string): Uint8Array {
   const writer = new PbfWriter();
   const diagnostic = () => {

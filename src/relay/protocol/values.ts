@@ -14,7 +14,7 @@ export function valueIn(message: Uint8Array, field: number): unknown {
   return JSON.parse(textAt(value, ENCODING.json) || 'null');
 }
 
-/** Gives that key another spelling of the same length, in a copy that is only read here. */
+/** Spells `__proto__` in capitals, in a copy. The provider still gets the original bytes. */
 function renamed(packed: Uint8Array): Uint8Array {
   const bytes = Buffer.from(packed.buffer, packed.byteOffset, packed.length);
   if (!bytes.includes('__proto__')) return packed;

@@ -1,4 +1,4 @@
-// One call from its first turn to the answer that Terraform gets, which is the provider's own bytes.
+// Sends one call to its provider, and again for as long as azstage asks for that. Terraform gets only the last answer.
 import type { ServerHttp2Stream } from 'node:http2';
 import { withoutValues } from '../../secrets/provider-values.js';
 import type { Call } from '../decide/traffic.js';
@@ -7,12 +7,12 @@ import { errorsAt, FIELD, refusedWrite } from '../protocol/messages.js';
 import type { FailedCall } from '../types.js';
 import { unsentSummary } from '../unsent.js';
 import type { Described } from './describe.js';
-import type { Ruling } from './engine.js';
+import type { Reply } from './engine.js';
 import type { Provider } from './provider.js';
 import type { SecretsSeen } from './secrets.js';
 import type { Turns } from './turns.js';
 
-/** One provider configuration's way to its process. */
+/** The connection to the process of one provider configuration, such as `azurerm.hub`. */
 export interface Channel {
   provider: Provider;
   configuration?: Request;
@@ -28,27 +28,29 @@ interface Exchange {
 
 interface Attempted {
   answer: Answer;
-  failure?: Ruling & { text: string };
+  failure?: Reply & { text: string };
 }
 
-export interface Context {
+export interface AttemptContext {
   turns: Turns;
   secrets: SecretsSeen;
   planning: boolean;
-  /** Both say that the command was interrupted or has ended. */
+  /** Aborted when the command is interrupted or has ended. */
   signal: AbortSignal;
+  /** Resolves to false at that same moment. */
   stopped: Promise<boolean>;
-  ask(call: FailedCall): Promise<Ruling>;
+  ask(call: FailedCall): Promise<Reply>;
 }
 
-export async function withRetries(exchange: Exchange, context: Context): Promise<Answer> {
+export async function withRetries(exchange: Exchange, context: AttemptContext): Promise<Answer> {
   const [{ call }, { turns, stopped }] = [exchange, context];
   let earlier: Answer | undefined;
   for (let attempt = 1; ; attempt++) {
     const turn = await turns.wait(call);
     if (turn !== 'go')
       return earlier ?? success(refusedWrite(unsentSummary(call.addresses[0] ?? call.type), turn.unsent));
-    // The call keeps its lane until its error has a class, so that the next one goes by what that teaches.
+    // A failed call stays in its lane until azstage has classified the error. A collision or throttling then already
+    // counts for the next call.
     const { answer, failure } = await sendOnce(exchange, attempt, context).catch((error: unknown) => {
       turns.traffic.leave(call);
       throw error;
@@ -63,7 +65,7 @@ export async function withRetries(exchange: Exchange, context: Context): Promise
 async function sendOnce(
   { call, request, origin, channel }: Exchange,
   attempt: number,
-  context: Context,
+  context: AttemptContext,
 ): Promise<Attempted> {
   const sentAt = performance.now();
   const answer = await channel.send(request, origin);
@@ -82,7 +84,7 @@ async function sendOnce(
     const hidden = context.planning ? values : undefined;
     const errors = found.map((error) => ({ ...withoutValues(error, hidden), address: addresses[0] }));
     secrets.push(await context.secrets.take());
-    const ruling = await context.ask({
+    const reply = await context.ask({
       addresses,
       action,
       errors,
@@ -93,7 +95,7 @@ async function sendOnce(
     });
     return {
       answer,
-      failure: { ...ruling, text: errors.map((it) => `${it.summary} ${it.detail}`).join('\n') },
+      failure: { ...reply, text: errors.map((it) => `${it.summary} ${it.detail}`).join('\n') },
     };
   } catch {
     return { answer };

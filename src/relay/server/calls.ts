@@ -6,7 +6,7 @@ import { Throttle } from '../decide/throttle.js';
 import { isOk, messageOf, success, type Answer, type Request } from '../protocol/grpc.js';
 import { errorsAt, FIELD, refusedWrite, textAt } from '../protocol/messages.js';
 import type { CommandStart, Job } from '../types.js';
-import { withRetries, type Channel, type Context } from './attempts.js';
+import { withRetries, type Channel, type AttemptContext } from './attempts.js';
 import { describeRead, describeWrite, type Described } from './describe.js';
 import type { Engine } from './engine.js';
 import { keepingPriorState } from './failed-update.js';
@@ -14,7 +14,7 @@ import { SecretsSeen } from './secrets.js';
 import { Turns } from './turns.js';
 
 const NO_JOB: Job = { changes: [], order: [], slots: 10, limit: 10, mayPlanAgain: false };
-/** Terraform prints a write's start before it calls. A wrapper that copies its output can lag behind. */
+/** Terraform prints `apply_start` before it calls the provider, but a wrapper that copies its output can be late with it. */
 const LAG = { tries: 40, ms: 50 };
 const LONGEST_TIMER = 2 ** 31 - 1;
 const FOREIGN = refusedWrite(
@@ -29,7 +29,7 @@ export class Calls {
   readonly #secrets = new SecretsSeen();
   readonly #throttles = new Map<Channel, Throttle>();
   readonly #stop = new AbortController();
-  readonly #context: Context;
+  readonly #context: AttemptContext;
 
   constructor(
     command: number,
@@ -85,7 +85,7 @@ export class Calls {
     return answer.finally(() => this.#turns.busy--);
   }
 
-  /** Terraform asks its providers to stop. Under `--drain` this gives the moment at which they are told. */
+  /** Terraform asks its providers to stop. Under `--drain`, they are told only when the returned promise resolves. */
   stop(): Promise<unknown> | undefined {
     this.#halt();
     const { drainMs, interruptedAgain } = this.engine;
@@ -106,6 +106,7 @@ export class Calls {
     this.#turns.traffic.stop();
   }
 
+  /** Undefined if this command's Terraform has started no such write, so that it must come from another Terraform. */
   async #ownWrite(message: Uint8Array): Promise<Described | undefined> {
     const { steps, expected, output } = this.#turns;
     for (let tries = 0; tries < LAG.tries; tries++) {

@@ -12,14 +12,14 @@ import type { Providers } from './providers.js';
 import { canSeeProcesses, isTerraformItself, terraformsUnder } from './surroundings.js';
 
 export class Command {
-  /** That of the program which azstage started: Terraform, or a wrapper around it. */
+  /** The process id of the program that azstage started: Terraform, or a wrapper around it. */
   pid?: number;
   readonly #servers: Http2Server[] = [];
   readonly #connections: Connection[] = [];
   readonly #events = new EventEmitter();
   readonly #started = once(this.#events, 'started');
   readonly #dismissed = once(this.#events, 'dismissed');
-  /** By Terraform's process id. A wrapper may run several, one after the other, such as `init` and then `plan`. */
+  /** The providers for each Terraform, by its process id. A wrapper may run several, one after the other, such as `init` and then `plan`. */
   readonly #behindWrapper = new Map<number, Provider[]>();
   #calls?: Promise<Calls>;
 
@@ -84,7 +84,7 @@ export class Command {
     this.#events.emit('started');
   }
 
-  /** From now on, a Terraform that the relay cannot serve gets errors for its calls, and no longer waits. */
+  /** If the relay cannot serve this Terraform, its calls wait until azstage knows that. From now on they get errors. */
   dismiss(): void {
     this.#events.emit('dismissed');
   }

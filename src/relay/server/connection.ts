@@ -12,8 +12,9 @@ import type { Provider } from './provider.js';
 const SCHEMAS = /^Get(Provider)?Schema$/;
 const CONSTANT = /^Get(ResourceIdentitySchemas|Functions|Metadata)$/;
 const NEEDS_NO_CONFIGURATION = /^(Validate\w+|PrepareProviderConfig|CallFunction)$/;
-/** Between them, these name each resource type of the configuration, and each that an import generates. */
+/** A full plan makes one of these calls for each resource type of the configuration, and for each imported one. */
 const NAMES_A_TYPE = /^(Validate(Resource|DataSource|DataResource)\w*|ImportResourceState)$/;
+/** The calls that the relay may delay or repeat, or whose answer has secrets. */
 const WATCHED = /^(ApplyResourceChange|ReadResource|ReadDataSource|OpenEphemeralResource)$/;
 /** These answer with a stream of messages, which must not wait for the last one. */
 const STREAMS = /^(InvokeAction|ListResource|ReadStateBytes)$/;
@@ -36,7 +37,7 @@ export interface Served {
   provider(): Promise<Provider>;
   versionsAllowed: Promise<boolean>;
   stderr: string;
-  /** Whether the next command's process is started as soon as this one has taken its own. */
+  /** Whether a process for the next command is started as soon as this command has configured one. */
   startsNext: boolean;
   /** If given, the next call for schemas gets only these types and those that calls have named. */
   typesInState?: string[];

@@ -1,8 +1,8 @@
-// What the relay makes of one request, and of the answers to it.
+// Reads from a request what the relay needs: its resource type, its action, its likely addresses and its lanes.
 import { seatsOf } from '../../lanes/seats.js';
 import { writeOnly } from '../../secrets/provider-values.js';
 import { hasUnknown, memberOf, textOf } from '../../terraform/values.js';
-import type { Steps } from '../decide/addresses.js';
+import type { StartedSteps } from '../decide/addresses.js';
 import { parentsIn } from '../../lanes/learn.js';
 import { actionOf, mayRepeat } from '../decide/repeat.js';
 import type { Call } from '../decide/traffic.js';
@@ -12,13 +12,15 @@ import { valueIn } from '../protocol/values.js';
 import type { Expected } from '../types.js';
 
 export interface Described extends Omit<Call, 'throttle'> {
-  /** One of `FIELD.schemas`. */
+  /** Whether it is for a resource or a data source, as one of `FIELD.schemas`. */
   kind: number;
+  /** The plan's `after_sensitive` for each of its addresses. */
   marks: unknown[];
-  /** The fields of the request that hold values, and that of the answer which holds errors. */
+  /** The protobuf fields of the request that have the resource's values. */
   valueFields: number[];
+  /** The protobuf field of the answer that has the diagnostics. */
   errorField: number;
-  /** What is worked out only once it has failed, since thousands of reads never do. */
+  /** Called only after an error. Decoding the values of thousands of successful reads would be slow. */
   failed(answer: Uint8Array): {
     addresses: string[];
     mayRepeat: boolean;
@@ -27,10 +29,10 @@ export interface Described extends Omit<Call, 'throttle'> {
   };
 }
 
-/** It has no addresses if Terraform has not said that it starts such a write. */
+/** The result has no addresses if Terraform has printed no `apply_start` for such a write. */
 export function describeWrite(
   message: Uint8Array,
-  steps: Steps,
+  steps: StartedSteps,
   expected: ReadonlyMap<string, Expected>,
 ): Described {
   const { type: typeField, prior, planned, config } = FIELD.request;
@@ -68,7 +70,7 @@ export function describeWrite(
 export function describeRead(
   message: Uint8Array,
   isData: boolean,
-  steps: Steps,
+  steps: StartedSteps,
   configuration?: Request,
 ): Described {
   const { type: typeField, prior } = FIELD.request;
@@ -91,7 +93,7 @@ export function describeRead(
         type,
         textOf(memberOf(valueIn(message, prior), 'id')),
       )),
-      // A provider whose settings are not all known yet is talking to the wrong place. Its blocks are deferred.
+      // A provider whose host is not known until apply fails on every try. azstage defers its resources instead.
       mayRepeat: !configuration || !hasUnknown(valueIn(messageOf(configuration), FIELD.providerConfig)),
       secrets: [],
       values: valueIn(message, prior),

@@ -1,18 +1,20 @@
-// azstage, as the relay sees it. It may be killed at any moment, and the relay then goes on alone.
+// The relay's link to the azstage process, which decides about each error. If that is killed, the relay goes on alone.
 import { EventEmitter, once } from 'node:events';
 import type { ErrorClass } from '../../manifest/types.js';
 import { ignore } from '../protocol/grpc.js';
 import type { FailedCall, FromRelay, ToRelay } from '../types.js';
 
-export interface Ruling {
+/** What azstage says about a failed call. */
+export interface Reply {
   class?: ErrorClass;
+  /** Wait for a retry, return this error to Terraform, or return that of the attempt before. */
   next: 'wait' | 'return' | 'earlier';
-  /** After `wait`: whether the backoff ran to its end. */
+  /** After `wait`: resolves to true when the call is to be sent again, and to false if the retry was called off. */
   due: Promise<boolean>;
 }
 
 interface Question {
-  decide(ruling: Omit<Ruling, 'due'>): void;
+  decide(reply: Omit<Reply, 'due'>): void;
   due(reached: boolean): void;
 }
 
@@ -34,11 +36,11 @@ export class Engine {
     if (process.connected) process.send?.(message, undefined, undefined, ignore);
   }
 
-  ask(command: number, call: FailedCall): Promise<Ruling> {
+  ask(command: number, call: FailedCall): Promise<Reply> {
     const question = ++this.#count;
     return new Promise((resolve) => {
       const due: Promise<boolean> = new Promise((reached) =>
-        this.#questions.set(question, { decide: (ruling) => resolve({ ...ruling, due }), due: reached }),
+        this.#questions.set(question, { decide: (reply) => resolve({ ...reply, due }), due: reached }),
       );
       this.tell({ type: 'failed', command, question, call });
       if (!process.connected) this.giveUp();
@@ -54,7 +56,7 @@ export class Engine {
     if (message.type === 'due' || message.next !== 'wait') this.#questions.delete(message.question);
   }
 
-  /** Every error that waits for a decision, or for its retry, goes back to Terraform. */
+  /** azstage is gone, so every error that waits for its reply, or for a retry, goes back to Terraform. */
   giveUp(): void {
     this.#signals.emit('versions', false);
     for (const question of this.#questions.values()) {

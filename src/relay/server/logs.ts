@@ -11,7 +11,7 @@ function threshold(env: NodeJS.ProcessEnv): number {
   return Math.max(0, LEVELS.indexOf(setting));
 }
 
-/** A provider writes every trace line unless told otherwise, and Terraform then drops them. That is slow. */
+/** A provider writes every trace line, even with logging off. That is slow, so it is then told to write none. */
 export function quietEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return LEVELS[threshold(env)] === 'OFF' ? { TF_LOG_SDK: 'off', ...env } : env;
 }

@@ -1,9 +1,10 @@
 // A provisioner inherits Terraform's environment. A Terraform that it starts must not attach to this run's providers:
-// they have this run's credentials. So scripts that undo the attachment go first on PATH.
+// they have this run's credentials. So PATH starts with scripts named `terraform` and `tofu`, which take the relay
+// out of TF_REATTACH_PROVIDERS and then start the real program.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
-/** It uses only what is built into the shell, and no text is ever pasted into it. */
+/** The script uses only what is built into the shell, and no text is ever pasted into it. */
 const SCRIPT = `#!/bin/sh
 case $TF_REATTACH_PROVIDERS in *"$AZSTAGE_RELAY_FOLDER/"*)
   if [ -n "$AZSTAGE_USERS_REATTACH" ]; then TF_REATTACH_PROVIDERS=$AZSTAGE_USERS_REATTACH; else unset TF_REATTACH_PROVIDERS; fi

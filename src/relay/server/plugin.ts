@@ -23,6 +23,7 @@ const HANDSHAKE = {
 /** How long Terraform itself waits for a provider to start, and for one to exit after it was asked to. */
 const [START_MS, END_MS] = [60_000, 2_000];
 
+/** Where and with what environment a provider is started. */
 export interface Place extends Surroundings {
   /** The private folder for sockets. */
   folder: string;

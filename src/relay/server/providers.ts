@@ -11,7 +11,7 @@ import { Provider } from './provider.js';
 import { areAlike, surroundingsOf, type Surroundings } from './surroundings.js';
 
 export class Providers {
-  /** Those for the latest Terraform command. The next one most likely has the same environment. */
+  /** The providers with the environment of the latest Terraform command, which the next most likely shares. */
   latest: Provider[] = [];
   #surroundings?: Surroundings;
   /** The configuration's folder. */
@@ -82,6 +82,7 @@ export class Providers {
     await Promise.allSettled(this.#all.map((provider) => provider.close()));
   }
 
+  /** If the environment differs from the last command's, the providers are started afresh with this one. */
   #in(surroundings: Surroundings): Provider[] {
     if (this.#surroundings && areAlike(this.#surroundings, surroundings)) return this.latest;
     for (const provider of this.latest) void provider.dropSpare();

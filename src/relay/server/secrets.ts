@@ -6,9 +6,10 @@ import { sensitiveNames } from '../protocol/messages.js';
 import { valueIn } from '../protocol/values.js';
 import type { Provider } from './provider.js';
 
+/** The resource, data source or ephemeral resource that a message is about. */
 export interface Carrier {
   provider: Provider;
-  /** One of `FIELD.schemas`. */
+  /** Which of those three it is, as one of `FIELD.schemas`. */
   kind: number;
   type: string;
   /** What the plan marks as sensitive, beyond what the schema does. */
@@ -19,12 +20,12 @@ export class SecretsSeen {
   readonly #unread: (Carrier & { message: Uint8Array; field: number })[] = [];
   #taken = Promise.resolve<unknown[]>([]);
 
-  /** It is decoded only if an error comes. */
+  /** Remembers a message with values. It is decoded only if some call fails. */
   keep(carrier: Carrier, message: Uint8Array, field: number): void {
     this.#unread.push({ ...carrier, message, field });
   }
 
-  /** The sensitive values in what was kept since the last time. Two errors at once get theirs in order. */
+  /** The sensitive values kept since the last call. Calls end in order, so no error is printed ahead of its secrets. */
   take(): Promise<unknown[]> {
     const read = () => this.#read();
     return (this.#taken = this.#taken.then(read, read));

@@ -1,5 +1,5 @@
 // Lets each call wait for its turn. `Traffic` decides, and this tells it what Terraform has printed and when it has stalled.
-import { Steps } from '../decide/addresses.js';
+import { StartedSteps } from '../decide/addresses.js';
 import { LaneRules } from '../../lanes/rules.js';
 import { Order } from '../decide/order.js';
 import { Traffic, type Call, type Turn } from '../decide/traffic.js';
@@ -15,7 +15,7 @@ const lanes = new LaneRules();
 
 export class Turns {
   readonly expected: ReadonlyMap<string, Expected>;
-  readonly steps: Steps;
+  readonly steps: StartedSteps;
   readonly traffic: Traffic;
   readonly output: Output;
   /** Calls other than reads and writes that are in flight. While a provider signs in, Terraform is quiet but not stalled. */
@@ -31,7 +31,7 @@ export class Turns {
   ) {
     const order = (this.#order = new Order(job.order));
     this.expected = new Map(job.changes.map((change) => [change.address, change]));
-    this.steps = new Steps(this.expected);
+    this.steps = new StartedSteps(this.expected);
     this.traffic = new Traffic(job, lanes, order, tell);
     this.output = new Output(stdout, (message) => {
       this.steps.see(message);

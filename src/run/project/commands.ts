@@ -2,6 +2,7 @@
 import type { Relayed } from '../../relay/job.js';
 import type { Job } from '../../relay/types.js';
 import { REST } from '../../plan/work.js';
+import { showsAllSecrets } from '../../secrets/provisioner.js';
 import type { Mode } from '../../terraform/argv.js';
 import type { PlanOutcome } from '../../terraform/client.js';
 import { UserError, type Diagnostic } from '../../terraform/diagnostic.js';
@@ -131,6 +132,7 @@ export async function learnNewSecrets(
   hasRead: boolean,
   signal?: AbortSignal,
 ): Promise<void> {
+  if (recorder.secretive.size > 0) recorder.secrets.isComplete = await showsAllSecrets(project.source);
   if (!hasRead && !applied.some(makesSecret)) return;
   const file = flagValue(request, 'state-out') ?? flagValue(request, 'state');
   // With the state out of reach there is nothing more to learn, and errors must still be told.
