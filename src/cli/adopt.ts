@@ -4,7 +4,7 @@ import type { Mode } from '../terraform/argv.js';
 import { UserError } from '../terraform/diagnostic.js';
 import type { Import } from '../terraform/import-file.js';
 import { valuesOf, type Flags } from './flags.js';
-import type { Caller } from './options.js';
+import type { Caller } from './caller.js';
 
 const EXAMPLE = `For example: --adopt 'azurerm_subnet.app["web"]=/subscriptions/.../subnets/web'`;
 

@@ -7,9 +7,9 @@ import { UserError } from '../terraform/diagnostic.js';
 import { Workdir } from '../terraform/workdir.js';
 import { decodeText } from '../text.js';
 import { lastOf, readFlags, undefinedFlag, type FlagTypes } from './flags.js';
-import type { Caller } from './options.js';
+import type { Caller } from './caller.js';
 import { reportPath, terragruntUnit } from './origin.js';
-import type { Call } from './route.js';
+import type { Subcommand } from './route.js';
 
 export const COMMENT_FLAGS: FlagTypes = { key: 'value' };
 
@@ -25,14 +25,14 @@ function readReport(file: string): string {
   }
 }
 
-/** The configuration's folder or Terragrunt unit within the repository, and its workspace unless that is the default one. */
+/** The configuration's folder or Terragrunt unit, and its workspace unless that is the default one. */
 function defaultKey(workdir: Workdir, checkout: Workdir, unit?: string): string {
   const folder = unit ?? (relative(checkout.dir, workdir.dir).replaceAll(sep, '/') || '.');
   return workdir.workspace() === 'default' ? folder : `${folder} (workspace ${workdir.workspace()})`;
 }
 
 /** `azstage comment`. Returns the exit code. */
-export async function comment({ chdir, args }: Call, caller: Caller, clock: Clock): Promise<number> {
+export async function comment({ chdir, args }: Subcommand, caller: Caller, clock: Clock): Promise<number> {
   const flags = readFlags(args, COMMENT_FLAGS);
   const [file, ...others] = flags.positionals;
   if (flags.unknown[0] !== undefined) throw undefinedFlag(flags.unknown[0]);

@@ -2,14 +2,14 @@ import { findProviders } from '../relay/packages/find.js';
 import { startRelay, stopRelay, type RelayProcess } from '../relay/start.js';
 import { Workdir } from '../terraform/workdir.js';
 import { withExtraArguments } from './extra-arguments.js';
-import type { Caller } from './options.js';
+import type { Caller } from './caller.js';
 import { relayIn } from './relay-options.js';
-import type { Call, RunCommand } from './route.js';
+import type { Subcommand, RunCommand } from './route.js';
 import { readRunFlags } from './run-flags.js';
 
 /** Lets the relay check the providers while `work` loads the rest of azstage. Terraform has to wait for both. */
 export async function withEarlyRelay(
-  { command, chdir, args }: Call & { command: RunCommand },
+  { command, chdir, args }: Subcommand & { command: RunCommand },
   caller: Caller,
   work: (relay?: RelayProcess) => Promise<number>,
 ): Promise<number> {

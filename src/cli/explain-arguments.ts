@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { UserError } from '../terraform/diagnostic.js';
 import { isOn, lastOf, takeFlag, type Flags, type FlagTypes } from './flags.js';
-import { manifestFileIn, type Caller } from './options.js';
+import type { Caller } from './caller.js';
+import { manifestFileIn } from './options.js';
 
 export const EXPLAIN_FLAGS: FlagTypes = { json: 'boolean', manifest: 'value', 'no-color': 'boolean' };
 const TYPES: FlagTypes = { ...EXPLAIN_FLAGS, chdir: 'value', h: 'boolean', help: 'boolean' };

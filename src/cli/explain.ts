@@ -9,7 +9,7 @@ import { indent, inert, inertJson, lines, oneLine, paragraphs } from '../report/
 import { secretsOf, type Secrets } from '../secrets/secrets.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { parseExplain } from './explain-arguments.js';
-import type { Caller } from './options.js';
+import type { Caller } from './caller.js';
 
 const HELP = `Usage: azstage explain [FILE] [--json] [--manifest FILE]
 

@@ -4,11 +4,11 @@ import { formatDuration } from '../manifest/duration.js';
 import type { Clock } from '../run/events.js';
 import type { Found } from '../terraform/binary.js';
 import { passThrough } from '../terraform/pass-through.js';
-import { endLike } from './ending.js';
+import { endLike } from './exit-code.js';
 import { isOn, lastOf, skimFlags } from './flags.js';
 import { interruptibly } from './interrupts.js';
 
-/** Passes lines on up to the first diagnostic, and holds the rest: tools take any `Error:` line for a failure. */
+/** Passes lines on up to the first diagnostic, and keeps the rest back: tools take any `Error:` line for a failure. */
 class Holdback {
   #held = Buffer.alloc(0);
 

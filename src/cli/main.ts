@@ -4,7 +4,7 @@ import type { Clock } from '../run/events.js';
 import { findTerraform } from '../terraform/binary.js';
 import { passThrough } from '../terraform/pass-through.js';
 import { realClock } from './clock.js';
-import { endLike } from './ending.js';
+import { endLike } from './exit-code.js';
 import { route, type Route } from './route.js';
 
 async function dispatch(to: Route, clock: Clock): Promise<number> {
@@ -38,7 +38,7 @@ async function dispatch(to: Route, clock: Clock): Promise<number> {
       return 0;
     case 'run':
       return (await import('./early-relay.js')).withEarlyRelay(to, caller, async (relay) =>
-        (await import('./run.js')).runCommand(to, caller, find, clock, relay),
+        (await import('./run.js')).planOrApply(to, caller, find, clock, relay),
       );
   }
 }

@@ -7,7 +7,7 @@ import { named, type Flag, type Flags } from './flags.js';
 import type { RunCommand } from './route.js';
 import { OWN_FLAGS } from './run-flags.js';
 
-export interface Invocation {
+export interface CommandLine {
   command: RunCommand;
   chdir?: string;
   flags: Flags;
@@ -32,33 +32,33 @@ function spelled({ name, value }: Flag): string {
   return value === 'true' ? flag : `${flag}=${join([value])}`;
 }
 
-function commandLine({ chdir, underTerragrunt }: Invocation, ...words: string[]): string {
+function shellLine({ chdir, underTerragrunt }: CommandLine, ...words: string[]): string {
   const program = underTerragrunt ? 'terragrunt run --tf-path azstage --' : 'azstage';
   return [program, ...(chdir ? [`-chdir=${join([chdir])}`] : []), ...words].join(' ');
 }
 
 /** `condition` is the start of a sentence, such as "To go on". */
-function sentence(condition: string, { underTerragrunt }: Invocation, addition = ''): string {
+function sentence(condition: string, { underTerragrunt }: CommandLine, addition = ''): string {
   return `${condition}, run this${underTerragrunt ? " in the unit's folder" : ''}${addition}:`;
 }
 
 /** `--until` is given again only if the run did not get that far. */
-const untilFlags = ({ result }: Summary, { flags }: Invocation) =>
+const untilFlags = ({ result }: Summary, { flags }: CommandLine) =>
   result === 'succeeded' ? [] : named(flags, 'until').slice(-1).map(spelled);
 
-function applyFile(condition: string, invocation: Invocation, file: string, flags: string[]): NextStep {
-  const kept = named(invocation.flags, ...WITH_PLAN_FILE).map(spelled);
+function applyFile(condition: string, commandLine: CommandLine, file: string, flags: string[]): NextStep {
+  const kept = named(commandLine.flags, ...WITH_PLAN_FILE).map(spelled);
   const path = join([file.startsWith('-') ? `./${file}` : file]);
   return {
-    text: sentence(condition, invocation),
-    command: commandLine(invocation, 'apply', ...kept, ...flags, path),
+    text: sentence(condition, commandLine),
+    command: shellLine(commandLine, 'apply', ...kept, ...flags, path),
   };
 }
 
 /** A new run from the configuration. After a saved plan, that is a new plan for the same file. */
-function startAgain(condition: string, summary: Summary, invocation: Invocation, more: string[]): NextStep {
+function startAgain(condition: string, summary: Summary, commandLine: CommandLine, more: string[]): NextStep {
   const { planFile, mode, replace = [], writes = [] } = summary;
-  const { flags, command } = invocation;
+  const { flags, command } = commandLine;
   const written = new Set(writes.map(({ address }) => address));
   const asked = named(flags, 'replace').flatMap(({ value }) => (written.has(value) ? [] : value));
   const needed = [
@@ -69,8 +69,8 @@ function startAgain(condition: string, summary: Summary, invocation: Invocation,
   if (planFile !== undefined) {
     const words = ['plan', ...(mode === 'normal' ? [] : [`-${mode}`]), ...needed, `-out=${join([planFile])}`];
     return {
-      text: sentence(condition, invocation, ' with the options of the earlier plan, and apply the new one'),
-      command: commandLine(invocation, ...words),
+      text: sentence(condition, commandLine, ' with the options of the earlier plan, and apply the new one'),
+      command: shellLine(commandLine, ...words),
     };
   }
   const kept = flags.known.filter(({ name }) => !LEFT_OUT.includes(name)).map(spelled);
@@ -82,19 +82,19 @@ function startAgain(condition: string, summary: Summary, invocation: Invocation,
     ]),
   ];
   return {
-    text: sentence(condition, invocation, withheld[0] && ` with the same ${withheld.join(' and ')} options`),
-    command: commandLine(invocation, command, ...kept, ...untilFlags(summary, invocation), ...needed),
+    text: sentence(condition, commandLine, withheld[0] && ` with the same ${withheld.join(' and ')} options`),
+    command: shellLine(commandLine, command, ...kept, ...untilFlags(summary, commandLine), ...needed),
   };
 }
 
 /** Ways out that only the user can choose, because they take over or delete an object. */
-function choices(summary: Summary, invocation: Invocation): NextStep[] {
+function choices(summary: Summary, commandLine: CommandLine): NextStep[] {
   const { failures, adopt = [] } = summary;
   const existing = failures.flatMap((it) => (it.adopt && !adopt.includes(it.adopt) ? it.adopt : []));
   const doomed = failures.flatMap(({ stop }) => (stop?.kind === 'protected' ? stop.addresses : []));
   const allowed = doomed.map((value) => spelled({ name: 'allow-delete', value }));
   const offer = (condition: string, flags: string[]) =>
-    flags.length > 0 ? [startAgain(condition, summary, invocation, flags)] : [];
+    flags.length > 0 ? [startAgain(condition, summary, commandLine, flags)] : [];
   return [
     ...offer('Or, if what already exists belongs to this configuration', existing),
     ...offer('Or, if what is protected is meant to be deleted', allowed),
@@ -104,29 +104,29 @@ function choices(summary: Summary, invocation: Invocation): NextStep[] {
 /** A check or a hook can fail, and then pass, with no change to the configuration. */
 const isFromOutside = ({ rule }: Summary['failures'][number]) => ['gate', 'verify', 'hook'].includes(rule);
 
-export function nextSteps(summary: Summary, invocation: Invocation): NextStep[] {
+export function nextSteps(summary: Summary, commandLine: CommandLine): NextStep[] {
   const { result, planFile, savedPlan, resumable, remaining, failures, plan, writes = [] } = summary;
   if (result === 'declined') return [];
   if (result === 'succeeded' && savedPlan !== undefined) {
-    const isTyped = plan?.hasChanges && !invocation.automated;
-    return isTyped ? [applyFile('To apply this plan', invocation, savedPlan, [])] : [];
+    const isTyped = plan?.hasChanges && !commandLine.automated;
+    return isTyped ? [applyFile('To apply this plan', commandLine, savedPlan, [])] : [];
   }
   if (result === 'succeeded' && remaining.length === 0) return [];
 
   const goOn = { succeeded: 'To apply what is left', interrupted: 'To go on' };
   const condition = result === 'failed' ? 'When the cause is mended' : goOn[result];
-  const resumed = resumable === true || named(invocation.flags, 'resume').length > 0;
+  const resumed = resumable === true || named(commandLine.flags, 'resume').length > 0;
   const isUnspent = writes.length === 0 && plan !== undefined && failures.every(isFromOutside);
   // `--adopt` is part of what is approved, so it takes a new plan. So does a refusal of the plan itself.
   const needsNewPlan = (summary.adopt ?? []).length > 0 || failures.some(({ stop }) => stop);
   if (planFile === undefined || needsNewPlan || !(resumable || isUnspent))
-    return [startAgain(condition, summary, invocation, []), ...choices(summary, invocation)];
+    return [startAgain(condition, summary, commandLine, []), ...choices(summary, commandLine)];
 
-  const flags = [...untilFlags(summary, invocation), ...(resumed ? ['--resume'] : [])];
-  if (result !== 'failed') return [applyFile(condition, invocation, planFile, flags)];
+  const flags = [...untilFlags(summary, commandLine), ...(resumed ? ['--resume'] : [])];
+  if (result !== 'failed') return [applyFile(condition, commandLine, planFile, flags)];
   return [
-    applyFile(condition, invocation, planFile, flags),
-    startAgain('Or, if you change the configuration', summary, invocation, []),
-    ...choices(summary, invocation),
+    applyFile(condition, commandLine, planFile, flags),
+    startAgain('Or, if you change the configuration', summary, commandLine, []),
+    ...choices(summary, commandLine),
   ];
 }

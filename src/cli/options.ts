@@ -3,13 +3,9 @@ import { resolve } from 'node:path';
 import { DEFERRED_POLICIES, type DeferredPolicy } from '../manifest/types.js';
 import type { VariableArgument } from '../run/request.js';
 import { UserError } from '../terraform/diagnostic.js';
+import type { Caller } from './caller.js';
 import { lastOf, valuesOf, type Flags } from './flags.js';
 import { reportPath } from './origin.js';
-
-export interface Caller {
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-}
 
 export function variablesIn({ known }: Flags): VariableArgument[] {
   return known.flatMap(({ name, value }) =>

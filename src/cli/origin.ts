@@ -2,9 +2,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { detectCi } from '../report/ci/systems.js';
-import type { Launch } from '../terraform/client.js';
-
-type Caller = Pick<Launch, 'cwd' | 'env'>;
+import type { Caller } from './caller.js';
 
 export interface Unit {
   dir: string;

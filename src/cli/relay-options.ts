@@ -2,7 +2,7 @@ import { parseDuration } from '../manifest/duration.js';
 import type { Request } from '../run/request.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { isOn, lastOf, parseBoolean, type Flags } from './flags.js';
-import type { Caller } from './options.js';
+import type { Caller } from './caller.js';
 
 /** `--no-relay` and `--drain`, or AZSTAGE_RELAY and AZSTAGE_DRAIN. */
 export function relayIn(flags: Flags, { env }: Caller): Pick<Request, 'relay' | 'drainMs'> {

@@ -6,7 +6,7 @@ export type { RunCommand };
 export type HelpTopic = RunCommand | 'stages' | 'comment';
 
 /** A subcommand of azstage's own, with the words after it. */
-export interface Call {
+export interface Subcommand {
   chdir?: string;
   args: string[];
 }
@@ -15,9 +15,9 @@ export interface Call {
 export type Route = { terraform?: string } & (
   | { kind: 'pass-through' | 'init' | 'explain'; args: string[] }
   | { kind: 'help'; topic?: HelpTopic; asked: boolean }
-  | ({ kind: 'stages' | 'comment' } & Call)
+  | ({ kind: 'stages' | 'comment' } & Subcommand)
   | { kind: 'install-completion'; install: boolean; args: string[] }
-  | ({ kind: 'run'; command: RunCommand } & Call)
+  | ({ kind: 'run'; command: RunCommand } & Subcommand)
 );
 
 const VERSION = ['-v', '-version', '--version'];

@@ -19,10 +19,10 @@ import { withoutExtraArguments } from './extra-arguments.js';
 import { interruptibly } from './interrupts.js';
 import { nextSteps } from './next-step.js';
 import { staticTokenWarning } from './oidc.js';
-import type { Caller } from './options.js';
+import type { Caller } from './caller.js';
 import { folderName, terragruntUnit } from './origin.js';
 import { ask } from './prompt.js';
-import type { Call, RunCommand } from './route.js';
+import type { Subcommand, RunCommand } from './route.js';
 import { parseRun } from './run-arguments.js';
 
 function readAddresses(file: string): string {
@@ -33,8 +33,8 @@ function readAddresses(file: string): string {
   }
 }
 
-export async function runCommand(
-  { command, chdir, args }: Call & { command: RunCommand },
+export async function planOrApply(
+  { command, chdir, args }: Subcommand & { command: RunCommand },
   caller: Caller,
   find: () => Found,
   clock: Clock,
@@ -54,8 +54,12 @@ export async function runCommand(
   const unit = terragruntUnit(caller);
   const origin = unit ? { unit: unit.name } : { folder: folderName(workdir.dir, env) };
   const automated = Boolean(env.TF_IN_AUTOMATION || detectCi(env));
-  const invocation = { command, chdir, flags: parsed.flags, underTerragrunt: Boolean(unit), automated };
-  const withContext = (summary: Summary) => ({ ...summary, ...origin, next: nextSteps(summary, invocation) });
+  const commandLine = { command, chdir, flags: parsed.flags, underTerragrunt: Boolean(unit), automated };
+  const withContext = (summary: Summary) => ({
+    ...summary,
+    ...origin,
+    next: nextSteps(summary, commandLine),
+  });
   const host: Host = {
     emit(given) {
       const event = given.type === 'summary' ? { ...given, summary: withContext(given.summary) } : given;

@@ -1,6 +1,7 @@
 import { UserError } from '../terraform/diagnostic.js';
 import { invalidValue, lastOf, readFlags, undefinedFlag, type FlagTypes } from './flags.js';
-import { manifestFileIn, variablesIn, type Caller } from './options.js';
+import type { Caller } from './caller.js';
+import { manifestFileIn, variablesIn } from './options.js';
 
 export const FORMATS = ['yaml', 'mermaid'] as const;
 

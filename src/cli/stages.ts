@@ -2,11 +2,11 @@ import { describeStages } from '../report/stages.js';
 import type { Found } from '../terraform/binary.js';
 import { withoutExtraArguments } from './extra-arguments.js';
 import { interruptibly } from './interrupts.js';
-import type { Caller } from './options.js';
-import type { Call } from './route.js';
+import type { Caller } from './caller.js';
+import type { Subcommand } from './route.js';
 import { parseStages } from './stages-arguments.js';
 
-export async function stages(call: Call, caller: Caller, find: () => Found): Promise<number> {
+export async function stages(call: Subcommand, caller: Caller, find: () => Found): Promise<number> {
   const { chdir = call.chdir, manifestFile, variables, format, why } = parseStages(call.args, caller);
   const launch = { ...withoutExtraArguments(find()), cwd: caller.cwd, chdir, manifestFile, variables };
   return interruptibly(async (signal) => {

@@ -3,7 +3,7 @@ import { secretsOf } from '../secrets/secrets.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { reasonFor, request } from '../http/request.js';
 import { seconds } from '../report/words/basic.js';
-import type { Job } from './pull-request.js';
+import type { CiJob } from './pull-request.js';
 import { rateLimitWait } from './rate-limit.js';
 
 const TIMEOUT_MS = 30_000;
@@ -27,7 +27,7 @@ export class Api {
   readonly #waits: number[] = [];
 
   constructor(
-    private readonly job: Job,
+    private readonly job: CiJob,
     private readonly base: string,
     private readonly token: string,
     /** What the user can do when the token is refused. */

@@ -1,6 +1,6 @@
 import { UserError } from '../terraform/diagnostic.js';
 import { Api } from './api.js';
-import { required, type Job, type PullRequest } from './pull-request.js';
+import { required, type CiJob, type PullRequest } from './pull-request.js';
 
 const ADVICE =
   'Give the step SYSTEM_ACCESSTOKEN: $(System.AccessToken), and let the build service "Contribute to pull requests".';
@@ -12,7 +12,7 @@ interface Thread {
   comments: { id: number; content?: string; author: { id: string } }[];
 }
 
-export function azureRepos(job: Job): PullRequest | undefined {
+export function azureRepos(job: CiJob): PullRequest | undefined {
   const { env } = job;
   const number = env.SYSTEM_PULLREQUEST_PULLREQUESTID;
   if (!number) return undefined;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Api, ApiError } from './api.js';
-import { required, type Job, type PullRequest } from './pull-request.js';
+import { required, type CiJob, type PullRequest } from './pull-request.js';
 
 const ADVICE =
   'GITHUB_TOKEN needs the permission "pull-requests: write", which a pull request from a fork does not get.';
@@ -17,7 +17,7 @@ interface Comment {
   user: { login: string; type: string } | null;
 }
 
-export function github(job: Job): PullRequest | undefined {
+export function github(job: CiJob): PullRequest | undefined {
   const { env } = job;
   const event = JSON.parse(readFileSync(required(env, 'GITHUB_EVENT_PATH'), 'utf8')) as Event;
   const number = event.pull_request?.number ?? (event.issue?.pull_request && event.issue.number);

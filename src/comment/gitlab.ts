@@ -1,5 +1,5 @@
 import { Api } from './api.js';
-import { required, type Job, type PullRequest } from './pull-request.js';
+import { required, type CiJob, type PullRequest } from './pull-request.js';
 
 const ADVICE =
   'GITLAB_TOKEN must be an access token with the scope "api". CI_JOB_TOKEN cannot write comments.';
@@ -13,7 +13,7 @@ interface GitLabNote {
 /** GitLab obeys a line such as "/merge" in a comment. A zero-width space in front keeps it text. */
 const withoutQuickActions = (text: string) => ({ body: text.replace(/^\//gm, '\u200B/') });
 
-export function gitlab(job: Job): PullRequest | undefined {
+export function gitlab(job: CiJob): PullRequest | undefined {
   const { env } = job;
   const number = env.CI_MERGE_REQUEST_IID;
   if (!number) return undefined;

@@ -6,7 +6,7 @@ import { UserError } from '../terraform/diagnostic.js';
 import { azureRepos } from './azure-repos.js';
 import { github } from './github.js';
 import { gitlab } from './gitlab.js';
-import type { Job, PullRequest } from './pull-request.js';
+import type { CiJob, PullRequest } from './pull-request.js';
 
 /** GitHub's limit, which is the lowest of the three. azstage's own reports always fit. */
 const MAX_LENGTH = 65_536;
@@ -19,7 +19,7 @@ const SYSTEMS = [
 ];
 
 /** `pullRequest` is undefined in a job for a branch or a tag. */
-export function currentJob(job: Job): { checkout?: string; pullRequest?: PullRequest } {
+export function currentJob(job: CiJob): { checkout?: string; pullRequest?: PullRequest } {
   const { env } = job;
   const system = SYSTEMS.find(({ variable }) => env[variable]?.toLowerCase() === 'true');
   if (system) return { checkout: env[system.checkout], pullRequest: system.open(job) };

@@ -1,7 +1,7 @@
 import { UserError } from '../terraform/diagnostic.js';
 
 /** The CI job that azstage runs in. */
-export interface Job {
+export interface CiJob {
   env: NodeJS.ProcessEnv;
   now(): number;
   /** Waits for a rate limit to end. */

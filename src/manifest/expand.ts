@@ -1,4 +1,4 @@
-// The library's own conversion loses positions, and takes an anchor's 101st use for an attack.
+// The yaml package's own conversion loses positions, and refuses an anchor that is used more than 100 times.
 import {
   isAlias,
   isMap,

@@ -6,12 +6,12 @@ import type { Problem } from './types.js';
 type Issue = z.core.$ZodIssue;
 
 /** A problem, and the value without which the manifest would not have it. */
-export interface Finding extends Problem {
+export interface Mistake extends Problem {
   culprit: Tree;
 }
 
 /** Puts one of the schema's issues into words, at its place in the file. */
-export function describeIssue(issue: Issue, root: Tree): Finding[] {
+export function describeIssue(issue: Issue, root: Tree): Mistake[] {
   const culprit = nearest(root, ...issue.path);
   const found = (message: string, at = culprit.at) => [{ at, message, culprit }];
   switch (issue.code) {
@@ -47,7 +47,7 @@ export function describeIssue(issue: Issue, root: Tree): Finding[] {
   );
 }
 
-/** Of "one or a list", the form that has the right type; failing that, the first. */
+/** A key such as `targets` takes one value or a list. This picks the issues of the form that the user wrote. */
 function intendedBranch(branches: Issue[][]): Issue[] {
   const wrongType = ({ code, path }: Issue) => code === 'invalid_type' && path.length === 0;
   return branches.find((issues) => !issues.some(wrongType)) ?? branches[0] ?? [];
@@ -89,7 +89,7 @@ const MISPLACED = new Map([
   ['bake', 'it belongs under a stage\'s "rollout"'],
 ]);
 
-function unknownKey(key: string, culprit: Tree, allowed: string): Finding {
+function unknownKey(key: string, culprit: Tree, allowed: string): Mistake {
   const meant = didYouMean(SYNONYMS.get(key) ?? key, allowed.split(', '));
   const advice = MISPLACED.get(key) ?? (meant ? `did you mean "${meant}"?` : `the keys here are ${allowed}`);
   return { at: culprit.keyAt ?? culprit.at, message: `unknown key ${quote(key)}; ${advice}`, culprit };

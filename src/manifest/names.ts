@@ -44,7 +44,7 @@ function checkNeeds(stages: Tree[], names: Set<string>): Problem[] {
   const seen = new Set<string>();
   for (const [index, stage] of stages.entries()) {
     const [name] = strings(stage, 'name');
-    // The needs of a duplicate would show a cycle that is not there.
+    // Two stages of one name would show a cycle that is not there.
     const first = name !== undefined && !seen.has(name.text);
     if (first) seen.add(name.text);
     for (const need of needsOf(stage, stages[index - 1])) {
@@ -69,7 +69,7 @@ function unknownStage({ text, at }: Located, names: Set<string>): Problem {
   return { at, message: `unknown stage ${quote(text)}; ${advice}` };
 }
 
-/** The library gives the stages that are tangled, in no order; following their needs gives one cycle. */
+/** graphlib gives the stages of a cycle in no order. Following their `needs` gives one such as a, b, a. */
 function describeCycle(graph: NeedsGraph, members: Set<string>): Problem[] {
   const steps = new Map<string, Need>();
   let stage = graph.nodes().find((name) => members.has(name));
@@ -83,7 +83,7 @@ function describeCycle(graph: NeedsGraph, members: Set<string>): Problem[] {
     ([name, need]) =>
       `${quote(name)} needs ${quote(need.text)}${need.written ? '' : ' (the stage above, by default)'}`,
   );
-  // Defaults only point upwards, so every cycle has a written need.
+  // A stage without `needs` waits only for the one above it, so every cycle has a `needs` to point at.
   const written = cycle.find(([, need]) => need.written);
   return written ? [{ at: written[1].at, message: `cycle among the stages: ${words.join(', ')}` }] : [];
 }

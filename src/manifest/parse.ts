@@ -30,6 +30,6 @@ function validate(tree: Tree): { valid?: Manifest; problems: Problem[] } {
   const findings = result.error.issues.flatMap((issue) => describeIssue(issue, tree));
   const problems = findings.map(({ at, message }) => ({ at, message }));
   const culprits = new Set(findings.map(({ culprit }) => culprit));
-  // What later rounds find comes from the cutting, so it is not reported.
+  // Removing a bad value can cause a mistake that the user did not make, so only the first round's are reported.
   return culprits.has(tree) ? { problems } : { valid: validate(without(tree, culprits)).valid, problems };
 }

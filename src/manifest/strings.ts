@@ -11,7 +11,7 @@ const MODULE = String.raw`module\.${NAME}(?:${KEY})?`;
 const RESOURCE = String.raw`(?:data\.)?(?!module\.)${NAME}\.${NAME}(?:${KEY})?`;
 const ADDRESS = new RegExp(String.raw`^(?:${MODULE}\.)*(?:${MODULE}|${RESOURCE})$`, 'u');
 
-// A star can stand for any part of an address, so a pattern has steps but no fixed number of them.
+// A star can stand for any part of an address, dots included, so a pattern can have any number of parts.
 const STEP = String.raw`[\p{ID_Continue}*-]+(?:\[(?:[\d*]+|\*?"(?:[^"\\]|\\.)*"\*?)\]\*?)?`;
 const PATTERN = new RegExp(String.raw`^${STEP}(?:\.${STEP})*$`, 'u');
 

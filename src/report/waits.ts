@@ -2,7 +2,7 @@
 import type { Hold } from '../run/summary/types.js';
 import type { RunEvent } from '../run/events.js';
 
-export interface Wait {
+export interface WriteWait {
   kind: Hold['kind'] | 'backoff';
   /** Completes the words "is waiting for". */
   waitsFor: string;
@@ -13,7 +13,7 @@ export interface Wait {
 
 /** Follows the events of a run. Times are on the caller's clock. */
 export class Waits {
-  readonly #current = new Map<string, Wait>();
+  readonly #current = new Map<string, WriteWait>();
   /** The finished waits of each write that is under way. */
   readonly #waitedMs = new Map<string, number>();
 
@@ -34,7 +34,7 @@ export class Waits {
     }
   }
 
-  of(address: string, now: number): Wait | undefined {
+  of(address: string, now: number): WriteWait | undefined {
     const wait = this.#current.get(address);
     return wait && wait.until > now ? wait : undefined;
   }
@@ -45,7 +45,7 @@ export class Waits {
     return (this.#waitedMs.get(address) ?? 0) + (wait ? Math.min(now, wait.until) - wait.since : 0);
   }
 
-  #begin(address: string, wait: Wait): void {
+  #begin(address: string, wait: WriteWait): void {
     const earlier = this.#current.get(address);
     if (earlier?.until === Infinity && earlier.kind === wait.kind) wait.since = earlier.since;
     else this.#end(address, wait.since);

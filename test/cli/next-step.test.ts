@@ -1,11 +1,11 @@
 import test from 'ava';
 import { split } from 'shlex';
-import { nextSteps, type Invocation } from '../../src/cli/next-step.js';
+import { nextSteps, type CommandLine } from '../../src/cli/next-step.js';
 import { readRunFlags, type RunCommand } from '../../src/cli/run-flags.js';
 import type { Summary } from '../../src/run/summary/types.js';
 import { failed, failure, planned, succeeded } from '../report/samples.js';
 
-function steps(line: string, summary: Summary, more: Partial<Invocation> = {}) {
+function steps(line: string, summary: Summary, more: Partial<CommandLine> = {}) {
   const [command, ...args] = split(line) as [RunCommand, ...string[]];
   const flags = readRunFlags(command, args);
   return nextSteps(summary, { command, flags, underTerragrunt: false, automated: false, ...more });

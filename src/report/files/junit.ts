@@ -10,7 +10,7 @@ import { effortSentences, heldWrites } from '../words/effort.js';
 import { failureKind, subject } from '../words/failure.js';
 import { attemptText, retried } from '../words/retries.js';
 import { batchRows, keyNames, rolloutsOf } from '../words/rollout.js';
-import { hasRun, originOf, outcome, tally } from '../words/run.js';
+import { hasRun, originOf, outcome, changedAndLeft } from '../words/run.js';
 import { type Markup, markup } from './markup.js';
 
 interface Case {
@@ -78,7 +78,7 @@ function casesOf(summary: Summary): Case[] {
     caseOf(address).log.push(`Waited ${time(ms)} for ${names(causes)}`);
   const steps = (summary.next ?? []).map(({ text, command }) => `${text} ${command}`);
   const [carrier = cases.get(command)] = [...cases.values()].filter((test) => test.failures.length > 0);
-  carrier?.log.push(...effortSentences(summary), ...[tally(summary)].filter(Boolean), ...steps);
+  carrier?.log.push(...effortSentences(summary), ...[changedAndLeft(summary)].filter(Boolean), ...steps);
   return [...cases.values()];
 }
 

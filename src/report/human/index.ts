@@ -18,14 +18,14 @@ export interface Progress {
   pause(): void;
 }
 
-interface Parts {
+interface RendererParts {
   page: Page;
   progress: Progress;
   style: Style;
   compactWarnings: boolean;
 }
 
-export function createHumanRenderer({ page, progress, style, compactWarnings }: Parts): Renderer {
+export function createHumanRenderer({ page, progress, style, compactWarnings }: RendererParts): Renderer {
   const say = (text: string) => {
     progress.makeWay();
     page.paragraph(text);

@@ -5,14 +5,14 @@ import { inert, inertInColour } from '../text.js';
 // eslint-disable-next-line no-control-regex
 const LOOKS_FATAL = /^(?=(?:\u001b\[[\d;]{0,40}m|[│|] ){0,8}Error:)/gm;
 
-type Kind = 'line' | 'paragraph';
+type Spacing = 'line' | 'paragraph';
 
 /** Lines and paragraphs for people. All text passes through here, so no view can forget to make it inert. */
 export class Page {
   readonly #stdout: Sink;
   readonly #stderr: Sink;
   readonly #inert: (text: string) => string;
-  #last?: { sink: Sink; kind: Kind };
+  #last?: { sink: Sink; kind: Spacing };
 
   constructor(stdout: Sink, stderr: Sink, color: boolean) {
     this.#stdout = stdout;
@@ -59,7 +59,7 @@ export class Page {
     return this.#inert(text).replace(LOOKS_FATAL, ' ');
   }
 
-  #write(sink: Sink, kind: Kind, text: string): void {
+  #write(sink: Sink, kind: Spacing, text: string): void {
     if (text === '') return;
     // The gap ends the earlier text, so that stderr starts with its error.
     if (this.#last?.kind === 'paragraph' || kind === 'paragraph') this.#last?.sink.write('\n');

@@ -17,7 +17,7 @@ import {
   setting,
   STAGE_COLUMNS,
   stageCells,
-  tally,
+  changedAndLeft,
   timedOutcome,
 } from '../words/run.js';
 import { applyTotal } from '../words/totals.js';
@@ -159,7 +159,7 @@ export function formatSummary(summary: Summary, style: Style): string {
     ...failureLists(summary, style),
     ran && warningList(summary, style),
     lines(
-      ran && style.paint('bold', hang('', tally(summary), style)),
+      ran && style.paint('bold', hang('', changedAndLeft(summary), style)),
       ...next.map((it) => nextStep(it, style)),
     ),
   );

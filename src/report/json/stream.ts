@@ -15,19 +15,19 @@ import {
   changeSummaryMessage,
   diagnosticMessage,
   logMessage,
-  type Message,
+  type OutgoingMessage,
   outputsMessage,
   serialise,
   versionMessage,
 } from './messages.js';
 
-function closingMessages(summary: Summary): Message[] {
+function closingMessages(summary: Summary): OutgoingMessage[] {
   const { command, mode, result, plan, failures, outputs, stages, remaining, savedPlan } = summary;
   const { writes, folder, unit, until, resumable, replace, adopt, next } = summary;
   const messages = failures.map(({ diagnostic, address, ...failure }) => ({
     ...diagnosticMessage({ ...diagnostic, address: diagnostic.address ?? address, severity: 'error' }),
     azstage: failure,
-  })) as Message[];
+  })) as OutgoingMessage[];
   if (command === 'plan' && plan) {
     messages.push(changeSummaryMessage(planTotal(plan), plan, 'plan'));
     if (Object.keys(outputs).length > 0) messages.push(outputsMessage(outputs));
@@ -52,7 +52,7 @@ function closingMessages(summary: Summary): Message[] {
   return [...messages, logMessage(`azstage: ${timedOutcome(summary)}`, data)];
 }
 
-function messagesOf(event: RunEvent): Message[] {
+function messagesOf(event: RunEvent): OutgoingMessage[] {
   switch (event.type) {
     case 'message':
       return [event.message];
@@ -92,7 +92,7 @@ function messagesOf(event: RunEvent): Message[] {
 }
 
 /** Terraform's "Still creating..." for a write that only waits says what it waits for. */
-function withWait(message: Message, waits: Waits, now: number): Message {
+function withWait(message: OutgoingMessage, waits: Waits, now: number): OutgoingMessage {
   if (message.type !== 'apply_progress') return message;
   const hook = message.hook as { resource?: { addr?: string }; elapsed_seconds?: number } | undefined;
   const address = hook?.resource?.addr ?? '';
@@ -106,8 +106,8 @@ function withWait(message: Message, waits: Waits, now: number): Message {
 /** One Terraform event stream for the whole run, however many Terraform processes it took. */
 export function createJsonRenderer(stdout: Sink, page: Page): Renderer {
   /** What came before the version message, which has to be first. */
-  let early: Message[] | undefined = [];
-  const release = (version: Message) => {
+  let early: OutgoingMessage[] | undefined = [];
+  const release = (version: OutgoingMessage) => {
     stdout.write([version, ...(early ?? [])].map(serialise).join(''));
     early = undefined;
   };

@@ -13,7 +13,7 @@ export interface StageState {
   finished: Set<string>;
 }
 
-export type Work = { stage?: string; label: string } & (
+export type UnderWay = { stage?: string; label: string } & (
   | { kind: 'resource'; action: string; since: number }
   | { kind: 'retry'; attempt: number; due: number }
   | { kind: 'check' | 'batch'; since: number }
@@ -25,7 +25,7 @@ const ANNOUNCED = new Set<ChangeView['action']>(['create', 'update', 'replace', 
 
 export class Board {
   readonly stages = new Map<string, StageState>();
-  readonly work = new Map<string, Work>();
+  readonly work = new Map<string, UnderWay>();
   readonly waits = new Waits();
   activity?: { text: string; since: number };
   /** A retry event need not name its stage. */
@@ -138,7 +138,7 @@ export class Board {
     this.#show(id, !isOver && { kind: 'check', stage, label, since });
   }
 
-  #show(id: string, work: Work | false): void {
+  #show(id: string, work: UnderWay | false): void {
     if (work) this.work.set(id, work);
     else this.work.delete(id);
   }
@@ -155,7 +155,7 @@ export class Board {
     return stage;
   }
 
-  #drop(isOver: (work: Work) => boolean): void {
+  #drop(isOver: (work: UnderWay) => boolean): void {
     for (const [key, work] of this.work) if (isOver(work)) this.work.delete(key);
   }
 }

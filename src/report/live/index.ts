@@ -11,14 +11,14 @@ import { scrollbackLine } from './scrollback.js';
 const MAX_HEIGHT = 18;
 const FRAME_MS = 100;
 
-interface Parts {
+interface LiveViewParts {
   terminal: NodeJS.WriteStream;
   sink: Sink;
   page: Page;
   style: Style;
 }
 
-export async function createLiveView({ terminal, sink, page, style }: Parts): Promise<Progress> {
+export async function createLiveView({ terminal, sink, page, style }: LiveViewParts): Promise<Progress> {
   const paint = await createPainter(MAX_HEIGHT);
   const board = new Board();
   let drawn = 0;

@@ -3,7 +3,7 @@ import { verbs } from '../progress.js';
 import type { Style } from '../style.js';
 import { clip, oneLine } from '../text.js';
 import { seconds } from '../words/basic.js';
-import type { Board, StageState, Work } from './board.js';
+import type { Board, StageState, UnderWay } from './board.js';
 
 export interface Row {
   state: StageState['state'] | 'paused';
@@ -42,7 +42,7 @@ const stopwatch = (ms: number): string => seconds(Math.floor(ms / 1000) * 1000);
 
 const countdown = (due: number, now: number): string => `in ${stopwatch(due - now + 999)}`;
 
-function status(work: Work, now: number, waitedMs: number): string {
+function status(work: UnderWay, now: number, waitedMs: number): string {
   switch (work.kind) {
     case 'resource':
       return `${verbs(work.action).doing.toLowerCase()} ${stopwatch(Math.max(0, now - work.since - waitedMs))}`;
@@ -68,10 +68,10 @@ export function layOut(board: Board, now: number, { columns, height }: Size, sty
   const title = (label: string, tail: string, colour: 'dim' | 'yellow' = 'dim') =>
     `${squeeze(oneLine(label), columns - MARGIN - tail.length)}  ${style.paint(colour, tail)}`;
 
-  const waitOf = (work: Work) => (work.kind === 'resource' ? board.waits.of(work.label, now) : undefined);
-  const isHeld = (work: Work) => (waitOf(work)?.kind ?? 'backoff') !== 'backoff';
+  const waitOf = (work: UnderWay) => (work.kind === 'resource' ? board.waits.of(work.label, now) : undefined);
+  const isHeld = (work: UnderWay) => (waitOf(work)?.kind ?? 'backoff') !== 'backoff';
 
-  const workRow = (work: Work): Row => {
+  const workRow = (work: UnderWay): Row => {
     const wait = waitOf(work);
     if (wait?.kind === 'backoff') {
       const tail = `${wait.waitsFor} ${countdown(wait.until, now)}`;

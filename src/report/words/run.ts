@@ -25,7 +25,7 @@ export function hasRun({ command, result, stages }: Summary): boolean {
 }
 
 /** What an apply changed and what it left, in a sentence. Empty if Terraform's own total says it all. */
-export function tally(summary: Summary): string {
+export function changedAndLeft(summary: Summary): string {
   const { command, result, until, counts, remaining } = summary;
   if (command === 'plan' || (result === 'succeeded' && until === undefined && remaining.length === 0))
     return '';
@@ -43,7 +43,7 @@ export function tally(summary: Summary): string {
 /** The run's result in a sentence, for the top of a report. */
 export function headline(summary: Summary): string {
   const { plan } = summary;
-  if (hasRun(summary)) return tally(summary) || applyTotal(summary);
+  if (hasRun(summary)) return changedAndLeft(summary) || applyTotal(summary);
   if (!plan) return '';
   if (hasTotal(plan)) return planTotal(plan);
   return plan.hasChanges ? 'No changes to resources.' : 'No changes.';

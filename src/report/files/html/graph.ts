@@ -20,7 +20,7 @@ interface Node {
   gated: boolean;
 }
 
-type Placed = Node & { x: number; y: number };
+type Box = Node & { x: number; y: number };
 
 function nodesOf(summary: Summary): Node[] {
   const nodes = new Map<string, Node>();
@@ -44,8 +44,8 @@ function nodesOf(summary: Summary): Node[] {
 }
 
 /** Each stage goes one column after the last that it needs; those always come earlier in the list. */
-function arrange(nodes: Node[]): Map<string, Placed> {
-  const placed = new Map<string, Placed>();
+function arrange(nodes: Node[]): Map<string, Box> {
+  const placed = new Map<string, Box>();
   const filled = new Map<number, number>();
   for (const node of nodes) {
     const after = node.needs.flatMap((name) => placed.get(name) ?? []);
@@ -58,24 +58,24 @@ function arrange(nodes: Node[]): Map<string, Placed> {
 }
 
 /** What a stage needs directly. An edge that a longer path implies would only run behind the boxes between. */
-function edgesOf(placed: Map<string, Placed>): [Placed, Placed][] {
+function edgesOf(placed: Map<string, Box>): [Box, Box][] {
   const ancestors = new Map<string, Set<string>>();
   return [...placed.values()].flatMap((to) => {
     const implied = new Set(to.needs.flatMap((name) => [...(ancestors.get(name) ?? [])]));
     ancestors.set(to.name, new Set([...implied, ...to.needs]));
     const direct = to.needs.flatMap((name) => (implied.has(name) ? [] : (placed.get(name) ?? [])));
-    return direct.map((from): [Placed, Placed] => [from, to]);
+    return direct.map((from): [Box, Box] => [from, to]);
   });
 }
 
-function edge([from, to]: [Placed, Placed]): Markup {
+function edge([from, to]: [Box, Box]): Markup {
   const [y1, y2, end] = [from.y + HEIGHT / 2, to.y + HEIGHT / 2, to.x - 7];
   const bend = to.x - GAP.x / 2;
   const path = `M${from.x + WIDTH} ${y1}H${to.x - GAP.x}C${bend} ${y1} ${bend - 7} ${y2} ${end} ${y2}`;
   return markup`<path class="edge" d="${path}" marker-end="url(#arrow)"/>`;
 }
 
-function box({ name, state, size, gated, x, y }: Placed): Markup {
+function box({ name, state, size, gated, x, y }: Box): Markup {
   return markup`<g class="node ${state}" transform="translate(${x} ${y})"><title>${name}: ${size}</title>
 <rect width="${WIDTH}" height="${HEIGHT}" rx="8"/>
 <text class="name" x="14" y="25">${clip(oneLine(name), 23)}</text>
