@@ -84,6 +84,11 @@ export class Relay {
     this.#configuration = configuration;
   }
 
+  /** For the apply of a saved plan, which has no full plan to show which resource types Terraform needs. */
+  limitSchemasTo(types: string[]): void {
+    this.#types.addSaved(types);
+  }
+
   /** For one Terraform command. Only a plan or an apply has a listener, and only an apply a job. */
   attach(listener?: Listener, job?: Job): Attach {
     return async ({ binary, args, env: given, stdout, stderr, catchUp }) => {

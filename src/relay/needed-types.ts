@@ -13,6 +13,13 @@ export class NeededTypes {
   #hasValidatedAll = false;
   /** The types in the states of all the plan files so far. */
   #inPlans?: string[];
+  #inSavedPlan: string[] = [];
+
+  /** A saved plan lists the types of its configuration, which Terraform validated when it made the plan. */
+  addSaved(types: string[]): void {
+    this.#hasValidatedAll = true;
+    this.#inSavedPlan = types;
+  }
 
   /** A command has ended whose calls went through the relay. A plan that fails validation writes no file. */
   ended(args: string[]): void {
@@ -21,9 +28,13 @@ export class NeededTypes {
     this.#hasValidatedAll ||= out !== undefined && !isPartial && existsSync(out);
   }
 
-  /** The types that a command needs beside those of the configuration. Undefined if it may need any. */
+  /** The types that a command needs beside those that Terraform has validated in this run. Undefined if it may need any. */
   inState(args: string[]): string[] | undefined {
-    if (!this.#hasValidatedAll) return undefined;
+    const types = this.#hasValidatedAll ? this.#inStatesFor(args) : undefined;
+    return types && [...types, ...this.#inSavedPlan];
+  }
+
+  #inStatesFor(args: string[]): string[] | undefined {
     const [command, file = ''] = args.filter((arg) => !arg.startsWith('-'));
     // A pass targets only what an earlier plan has shown. The graph needs a schema only to find a block's references.
     if (command === 'plan') return isTargeted(args) ? this.#inPlans : undefined;

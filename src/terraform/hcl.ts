@@ -1,4 +1,5 @@
 // HCL as the parser gives it: JSON, with expressions left as text.
+import { setFlagsFromString } from 'node:v8';
 import { entriesOf, isRecord } from './values.js';
 
 export type Body = Record<string, unknown>;
@@ -6,8 +7,17 @@ export type Body = Record<string, unknown>;
 /** Parses HCL or its JSON form. The parser is WebAssembly and slow to start, so it loads only when needed. */
 export async function parseHcl(name: string, text: string): Promise<Body> {
   if (name.endsWith('.json')) return JSON.parse(text) as Body;
-  const { parse } = await import('@cdktn/hcl2json');
+  const { parse } = await (parser ??= loadParser());
   return parse(name, text);
+}
+
+let parser: ReturnType<typeof loadParser> | undefined;
+
+function loadParser() {
+  // Node would spend most of a second optimising the parser in the background, while Terraform needs the cores.
+  // Even 400 kB of HCL is parsed sooner without that.
+  setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
+  return import('@cdktn/hcl2json');
 }
 
 /**

@@ -17,6 +17,7 @@ interface RawChange {
 
 interface RawResourceChange {
   address: string;
+  type: string;
   previous_address?: string;
   provider_name?: string;
   deposed?: string;
@@ -42,7 +43,7 @@ interface RawState {
 
 interface RawConfiguration {
   variables?: Record<string, { sensitive?: boolean }>;
-  resources?: { address: string; provisioners?: unknown[] }[];
+  resources?: { address: string; type: string; provisioners?: unknown[] }[];
   module_calls?: Record<string, { module?: RawConfiguration }>;
 }
 
@@ -83,7 +84,8 @@ export function planFrom(parsed: unknown): Plan {
   const drift = raw.resource_drift ?? [];
   const outputs = Object.entries(raw.output_changes ?? {});
   const variables = Object.entries(raw.variables ?? {});
-  const declared = raw.configuration?.root_module?.variables ?? {};
+  const configured = raw.configuration?.root_module;
+  const declared = configured?.variables ?? {};
   const state = resourcesIn(raw.prior_state?.values?.root_module);
   const tainted = new Set(state.filter((it) => it.tainted && !it.deposed_key).map(({ address }) => address));
   // Data sources and, in OpenTofu, ephemeral resources are listed too, with actions of their own.
@@ -101,7 +103,8 @@ export function planFrom(parsed: unknown): Plan {
       address,
       trigger: by?.triggering_resource_address,
     })),
-    provisioned: provisionedIn(raw.configuration?.root_module),
+    provisioned: provisionedIn(configured),
+    types: configured && [...new Set([...typesIn(configured), ...entries.map(typeOf)])],
     drifted: drift.map(({ address }) => addressOf(address)),
     state: state.map(({ address, depends_on = [], values }) => ({
       address: addressOf(address),
@@ -130,6 +133,12 @@ export function secretsOfState(parsed: unknown): unknown[] {
 
 function resourcesIn(module: RawModule = {}): NonNullable<RawModule['resources']> {
   return [...(module.resources ?? []), ...(module.child_modules ?? []).flatMap(resourcesIn)];
+}
+
+const typeOf = ({ type }: { type: string }) => type;
+
+function typesIn({ resources = [], module_calls = {} }: RawConfiguration = {}): string[] {
+  return [...resources.map(typeOf), ...Object.values(module_calls).flatMap(({ module }) => typesIn(module))];
 }
 
 function provisionedIn({ resources = [], module_calls = {} }: RawConfiguration = {}): string[] {

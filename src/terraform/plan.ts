@@ -52,6 +52,8 @@ export interface Plan {
   invocations: Invocation[];
   /** The blocks that have a provisioner. */
   provisioned?: string[];
+  /** The types of all the resources and data sources that the configuration or the plan has. */
+  types?: string[];
   /** Instances that the refresh found different from state. */
   drifted: Address[];
   state: StateResource[];

@@ -239,6 +239,19 @@ test('a saved destroy plan is retried as a destroy, whoever made it', async (t) 
 });
 
 // The stored entry stands for plans that users already have: never regenerate it.
+test('a saved plan lists every type whose schema its apply needs, even of a block with no instance [extra]', async (t) => {
+  const files = {
+    'main.tf': `${hcl.providers('random')}\nresource "random_pet" "a" {}\nmodule "m" {\n source = "./m"\n count = 0\n}`,
+    'm/main.tf': 'resource "random_uuid" "b" {}\ndata "azurerm_client_config" "c" {}',
+  };
+  const p = await project(t, { files });
+  t.like(await p.azstage('plan', '-out=f'), { exitCode: 0 });
+  const { types } = JSON.parse(Buffer.from(unzipSync(readFileSync(p.path('f')))['azstage.json']).toString());
+  t.deepEqual(types.sort(), ['azurerm_client_config', 'random_pet', 'random_uuid']);
+  t.like(await p.azstage('apply', 'f'), { exitCode: 0 });
+  t.deepEqual(p.state().addresses, ['random_pet.a']);
+});
+
 test('an azstage.json of format version 1 still opens, with all that it says', async (t) => {
   const p = await project(t, { files: { 'main.tf': DEFERRING + step('old') + step('untargeted') } });
   await p.terraform(...APPLY, '-target=terraform_data.old');

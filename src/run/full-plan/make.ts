@@ -36,7 +36,6 @@ export async function makeFullPlan(tools: Tools, state: RunState, action: PlanAl
   const result = await plan(tools, state, { ...action, ...importsAndReplaces(state) }, (message) => {
     if (message.type === 'planned_change') {
       planned.push(message);
-      layout.prefetch();
     } else if (first && state.resources.size === 0 && (message.hook || message.type === 'resource_drift')) {
       recorder.emit({ type: 'message', message });
     }

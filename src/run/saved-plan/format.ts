@@ -22,6 +22,8 @@ export interface Saved {
   /** `--deferred`. */
   deferred_policy?: DeferredPolicy;
   manifest?: { file: string; text: string };
+  /** The resource types whose schemas the apply needs. Without them, Terraform gets all of each provider's. */
+  types?: string[];
 }
 
 // The zip's own checksums are verified only for the entries that Terraform reads.

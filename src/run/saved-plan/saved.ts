@@ -64,6 +64,7 @@ export function savePlan(
     })),
     deferred_policy: request.deferred,
     manifest: manifest.source && { file: basename(manifest.source.file), text: manifest.source.text },
+    types: fullPlan.plan.types,
   };
   try {
     writeFileSync(
@@ -129,6 +130,7 @@ async function manifestFor(project: Project, request: Request, saved?: Saved): P
 export async function readSavedPlan(tools: Tools, { file, zip, saved, request }: Opened): Promise<Outcome> {
   const { project, recorder, relay, signal } = tools;
   recorder.emit({ type: 'activity', text: 'Checking the saved plan' });
+  if (saved?.types) relay.limitSchemasTo(saved.types);
   const [current, graph, read] = await Promise.allSettled([
     zip && refuseIfOutdated(project, request, zip, saved),
     tools.layout.load(),
