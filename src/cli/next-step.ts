@@ -90,14 +90,23 @@ function startAgain(condition: string, summary: Summary, commandLine: CommandLin
 /** Ways out that only the user can choose, because they take over or delete an object. */
 function choices(summary: Summary, commandLine: CommandLine): NextStep[] {
   const { failures, adopt = [] } = summary;
-  const existing = failures.flatMap((it) => (it.adopt && !adopt.includes(it.adopt) ? it.adopt : []));
+  const existing = failures.filter((it) => it.adopt && !adopt.includes(it.adopt));
+  const imports = existing.flatMap((it) => it.adopt ?? []);
+  // An object in the Failed state imports as if it were healthy. Of several, the user must pick those to replace.
+  const broken = existing.length === 1 ? existing.flatMap(({ address }) => address ?? []) : [];
   const doomed = failures.flatMap(({ stop }) => (stop?.kind === 'protected' ? stop.addresses : []));
-  const allowed = doomed.map((value) => spelled({ name: 'allow-delete', value }));
   const offer = (condition: string, flags: string[]) =>
     flags.length > 0 ? [startAgain(condition, summary, commandLine, flags)] : [];
   return [
-    ...offer('Or, if what already exists belongs to this configuration', existing),
-    ...offer('Or, if what is protected is meant to be deleted', allowed),
+    ...offer('If what already exists is yours, and Azure shows it as healthy', imports),
+    ...offer(
+      'If it is yours, shows as Failed, and may be deleted and created again',
+      broken.flatMap((address) => [...imports, replaceFlag(address)]),
+    ),
+    ...offer(
+      'If what is protected is meant to be deleted',
+      doomed.map((value) => spelled({ name: 'allow-delete', value })),
+    ),
   ];
 }
 
@@ -113,6 +122,11 @@ export function nextSteps(summary: Summary, commandLine: CommandLine): NextStep[
   }
   if (result === 'succeeded' && remaining.length === 0) return [];
 
+  // The same command would only meet the same object again.
+  const onlyExists =
+    failures.length > 0 && failures.every((it) => it.adopt && !summary.adopt?.includes(it.adopt));
+  if (onlyExists) return choices(summary, commandLine);
+
   const goOn = { succeeded: 'To apply what is left', interrupted: 'To go on' };
   const condition = result === 'failed' ? 'When the cause is mended' : goOn[result];
   const resumed = resumable === true || named(commandLine.flags, 'resume').length > 0;
@@ -126,7 +140,7 @@ export function nextSteps(summary: Summary, commandLine: CommandLine): NextStep[
   if (result !== 'failed') return [applyFile(condition, commandLine, planFile, flags)];
   return [
     applyFile(condition, commandLine, planFile, flags),
-    startAgain('Or, if you change the configuration', summary, commandLine, []),
+    startAgain('If you change the configuration', summary, commandLine, []),
     ...choices(summary, commandLine),
   ];
 }

@@ -74,8 +74,8 @@ const CASES: [what: string, line: string, summary: Summary, commands: string[]][
   [
     'an object that exists is adopted only by choice',
     'apply',
-    { ...failed, failures: [failure({ adopt: "--adopt 'a.b=/id'" })] },
-    ['azstage apply', "azstage apply --adopt 'a.b=/id'"],
+    { ...failed, failures: [failure({ address: 'a.b', adopt: "--adopt 'a.b=/id'" })] },
+    ["azstage apply --adopt 'a.b=/id'", "azstage apply --adopt 'a.b=/id' -replace='a.b'"],
   ],
   [
     'protection is lifted only by choice',

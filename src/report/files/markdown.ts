@@ -118,7 +118,8 @@ function runBlocks(summary: Summary): string[] {
       listUnder(
         title,
         rows,
-        ({ action, address, aside }) => `${code(`${SYMBOLS[action]} ${address}`)} (${prose(aside)})`,
+        ({ action, address, aside }) =>
+          `${code(`${SYMBOLS[action]} ${address}`)}${aside && ` (${prose(aside)})`}`,
       ),
     ),
     held && details('Changes that waited', held),

@@ -122,7 +122,7 @@ function changeList({ title, rows }: ChangeList, style: Style): string {
     rows,
     CHANGES_SHOWN,
     ({ action, address, aside }) =>
-      `${changeLine(action, address, style)} ${style.paint('dim', `(${aside})`)}`,
+      `${changeLine(action, address, style)}${aside && style.paint('dim', ` (${aside})`)}`,
   );
   return lines(style.paint('bold', `${title} (${rows.length}):`), indent(lines(...entries)));
 }

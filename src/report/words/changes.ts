@@ -2,11 +2,12 @@
 import type { ChangeView, Summary, Write } from '../../run/summary/types.js';
 import { groupBy } from '../../collections.js';
 import { oneLine } from '../text.js';
+import { isUnnamed } from './plan.js';
 
 export interface ChangeRow {
   action: ChangeView['action'] | 'deferred';
   address: string;
-  /** Its stage, and anything else that a reader must know of it. */
+  /** Its stage if it has one, and anything else that a reader must know of it. It may be empty. */
   aside: string;
 }
 
@@ -37,6 +38,9 @@ export function nothingChanged(summary: Summary): string {
   return unfinished(summary).size > 0 ? 'No change was completed' : 'No resource was changed';
 }
 
+const asideOf = (stage: string, remark?: string | false) =>
+  [!isUnnamed(stage) && oneLine(stage), remark].filter(Boolean).join('; ');
+
 /** One row for each address: a delete and a create make a replacement. */
 function changedRows({ writes = [], remaining }: Summary): ChangeRow[] {
   const left = new Map(remaining.map(({ address, action }) => [address, action]));
@@ -47,7 +51,7 @@ function changedRows({ writes = [], remaining }: Summary): ChangeRow[] {
     const has = (action: Write['action']) => own.some((write) => write.action === action);
     const action = has('create') && has('delete') ? 'replace' : last.action;
     const isGone = action === 'delete' && ['create', 'replace'].includes(left.get(address) ?? '');
-    const aside = `${oneLine(last.stage)}${isGone ? '; destroyed, and not yet created again' : ''}`;
+    const aside = asideOf(last.stage, isGone && 'destroyed, and not yet created again');
     return { isGone, row: { action, address, aside } satisfies ChangeRow };
   });
   // What is down comes first, so that a long list cannot hide it.
@@ -61,7 +65,7 @@ const EXTRA_REASONS = {
 
 export function unplannedRows({ writes = [] }: Summary): ChangeRow[] {
   return writes.flatMap(({ action, address, stage, extra }) =>
-    extra ? { action, address, aside: `${oneLine(stage)}; ${EXTRA_REASONS[extra]}` } : [],
+    extra ? { action, address, aside: asideOf(stage, EXTRA_REASONS[extra]) } : [],
   );
 }
 
@@ -70,7 +74,7 @@ function remainingRows(summary: Summary): ChangeRow[] {
   return summary.remaining.map(({ action, address, stage }) => ({
     action,
     address,
-    aside: `${oneLine(stage)}${begun.has(address) ? '; begun, and may be partly done' : ''}`,
+    aside: asideOf(stage, begun.has(address) && 'begun, and may be partly done'),
   }));
 }
 
