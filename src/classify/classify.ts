@@ -1,11 +1,11 @@
 import { decide } from './decide.js';
 import { match } from './match.js';
 import { causeOf } from './parse/cause.js';
-import { existingIdIn, supportIdsIn, waitIn } from './parse/ids.js';
+import { existingIdIn, existingRoleAssignmentIn, supportIdsIn, waitIn } from './parse/ids.js';
 import { parse } from './parse/index.js';
 import type { Context, RawError, Verdict } from './types.js';
 import { byManifest } from './user-rules.js';
-import { fateOfWrite } from './write.js';
+import { signsOfWrite } from './write.js';
 
 /** The Azure SDKs repeat these statuses until the resource times out; a failed operation they do not repeat. */
 const SDK_RESPONSE = /(?:unexpected status|StatusCode=|RESPONSE) ?(?:408|429|50[0234])\b/;
@@ -22,20 +22,21 @@ export function classify(raw: RawError, context: Context = {}): Verdict {
 
   const { address, code, status, fromProvisioner } = error;
   const waitMs = waitIn(error.flat);
-  const existingId = decision.class === 'exists' && !fromProvisioner ? existingIdIn(error.flat) : undefined;
+  const exists = decision.class === 'exists' && !fromProvisioner;
+  const existingId = exists ? existingIdIn(error.flat) : undefined;
+  const existingRoleAssignment = exists ? existingRoleAssignmentIn(error.flat) : undefined;
   return {
     ...decision,
     cause,
     fromProvisioner,
     ids: supportIdsIn(error.flat),
     providerRetried: SDK_RESPONSE.test(error.prose) || GAVE_UP.test(error.prose),
-    ...fateOfWrite(error, context.action),
-    // From the built-in rule: a manifest may call an error `network` although Azure did report it.
-    connectionLost: rule?.class === 'network' && status === undefined,
+    ...signsOfWrite(error, rule, context.action),
     ...(address !== undefined && { address }),
     ...(code !== undefined && { code }),
     ...(status !== undefined && { status }),
     ...(waitMs !== undefined && { waitMs }),
     ...(existingId !== undefined && { existingId }),
+    ...(existingRoleAssignment !== undefined && { existingRoleAssignment }),
   };
 }

@@ -5,7 +5,13 @@ import { holds } from './match.js';
 import { blockerIn } from './parse/ids.js';
 import type { ParsedError } from './parse/index.js';
 import { withLockInfo } from './parse/lock.js';
-import { BESIDE_SIBLING, BY_COMPLAINT, BY_NAME, TIMED_OUT } from './rules/contextual.js';
+import {
+  BESIDE_SIBLING,
+  BY_COMPLAINT,
+  BY_NAME,
+  FAILED_WITHOUT_REASON,
+  TIMED_OUT,
+} from './rules/contextual.js';
 import { FALLBACKS, TERRAFORM } from './rules/index.js';
 import type { Rule } from './rules/rule.js';
 import type { Context, Decision } from './types.js';
@@ -55,7 +61,7 @@ function decisionOf({ id, class: kind, advice, rechecks }: Rule, error: ParsedEr
 function rulesAfter(rule: Rule | undefined): Rule[] {
   if (rule?.onlyAfter !== undefined) return [rule, ...BY_NAME];
   if (rule?.explainedBy !== undefined || rule?.class === 'exists') return [TIMED_OUT, ...BY_NAME];
-  return [TIMED_OUT, ...BY_COMPLAINT, ...BY_NAME, BESIDE_SIBLING];
+  return [TIMED_OUT, FAILED_WITHOUT_REASON, ...BY_COMPLAINT, ...BY_NAME, BESIDE_SIBLING];
 }
 
 function byRun(

@@ -98,8 +98,16 @@ export interface Verdict {
   writeAccepted: boolean;
   /** The write is known to have succeeded, and only reading it back failed. Implies `writeAccepted`. */
   writeSucceeded: boolean;
-  /** The provider stopped waiting at the resource's `timeouts`, so Azure may still finish the write. */
-  timedOut: boolean;
+  /** Nothing was written: no connection was made, or the service turned the first write down. Never a guess. */
+  writeRefused: boolean;
+  /** The write was accepted, or got a 5xx, or the provider had gone on to a step that follows it. */
+  writeMayHaveLanded: boolean;
+  /** The text proves that the provider had come as far as the write. Never a guess. */
+  writeSent: boolean;
+  /** Azure accepted the write, and then reported that it had failed. */
+  operationFailed: boolean;
+  /** A request may have reached the service, and no answer came from the service itself. */
+  answerLost: boolean;
   /** The provider was still checking whether the object exists, so it has written nothing. */
   inExistenceCheck: boolean;
   /** The error is a provisioner's, so the resource itself has been written. */
@@ -108,6 +116,8 @@ export interface Verdict {
   connectionLost: boolean;
   /** For `exists`: the id that the provider wants imported. */
   existingId?: string;
+  /** For `exists`: the name of the role assignment that Azure says is in the way. */
+  existingRoleAssignment?: string;
   /** The innermost code that says more than an HTTP status does. */
   code?: string;
   status?: number;

@@ -1,12 +1,16 @@
 // What a user is told about an object that azstage leaves alone.
-import type { Verdict } from '../classify/types.js';
 import { adoptFlag, importBlock, replaceFlag } from '../terraform/import-file.js';
+import { memberOf, textOf } from '../terraform/values.js';
+import type { UnsavedCreate } from './leftover.js';
 
-/** The ways to take over the object behind a create's "already exists". */
-export function adoptionAdvice(address: string, { existingId: id, advice }: Verdict) {
+/** Stands in an `--adopt` flag for an id that the user has to look up. */
+export const UNKNOWN_ID = 'ID';
+
+/** The ways to take over the object behind a create's "already exists". `advice` is that of the error's rule. */
+export function adoptionAdvice(address: string, id: string | undefined, advice: string) {
   if (id === undefined) {
     const how = 'To import it, run again with this flag and its id, which the error does not give.';
-    return { advice: `${advice} ${how}`, adopt: adoptFlag({ address, id: 'ID' }) };
+    return { advice: `${advice} ${how}`, adopt: adoptFlag({ address, id: UNKNOWN_ID }) };
   }
   return {
     advice:
@@ -14,5 +18,48 @@ export function adoptionAdvice(address: string, { existingId: id, advice }: Verd
       `imports as if it were healthy, so then also pass ${replaceFlag(address)}. Otherwise choose another name.`,
     adopt: adoptFlag({ address, id }),
     snippet: importBlock({ address, id }),
+  };
+}
+
+/** Why a write whose result is unclear is not sent again. It completes "Not retried: ". */
+export function whyNotRepeat({ change, fate }: UnsavedCreate): string {
+  if (fate.identity === 'action') return 'it may have been carried out, and a repeat would do it again';
+  const risk =
+    fate.identity === 'made-up'
+      ? 'a repeat would make a second object'
+      : `azstage does not know whether a repeat would make a second ${change.address.type}`;
+  return `the create may have gone through, and ${risk}`;
+}
+
+const PLACES: Readonly<Record<string, string>> = {
+  azurerm: 'in Azure',
+  azapi: 'in Azure',
+  azuread: 'in Entra ID',
+  databricks: 'in Databricks',
+  kubernetes: 'in the cluster',
+  vault: 'in Vault',
+};
+
+/** What such a create may have left, where to look for it, and how to adopt it. */
+export function leftBehindAdvice({ change, fate }: UnsavedCreate): { advice: string; adopt?: string } {
+  const { text: address, type } = change.address;
+  const place = PLACES[type.split('_')[0] ?? ''] ?? "in its provider's service";
+  if (fate.identity === 'action')
+    return { advice: `Check ${place} whether ${address} took effect, because the next run sends it again.` };
+
+  const name = textOf(memberOf(change.after, 'display_name')) ?? textOf(memberOf(change.after, 'name'));
+  const named = name ? `, with the name ${JSON.stringify(name)}` : '';
+  const sentences = [
+    `${address} may exist ${place}${named}, but it is not in state.`,
+    fate.identity !== 'fixed' && 'Look for it before you run again, or you may get a second one.',
+    `If it is there, delete it or run again with this flag${fate.id ? '' : ' and its id'}.`,
+    fate.result === 'failed' &&
+      fate.whyNotDeleteTainted === undefined &&
+      `Azure failed its create, so also pass ${replaceFlag(address)}.`,
+    fate.foundNothing && !fate.id && 'A run without the flag stops at "already exists", and prints the id.',
+  ];
+  return {
+    advice: sentences.filter(Boolean).join(' '),
+    adopt: adoptFlag({ address, id: fate.id ?? UNKNOWN_ID }),
   };
 }

@@ -2,10 +2,15 @@
 import { bodiesIn, expression, type Body } from '../terraform/hcl.js';
 import type { Source } from '../terraform/source.js';
 import { entriesOf } from '../terraform/values.js';
-import { skipsImportCheck } from './tainted.js';
+import { isSet } from './safe-to-delete.js';
 import { SKIP_IMPORT_CHECK } from './types-that-take-over.js';
 
-/** Source that cannot be parsed gives the answer under which azstage does less. */
+/** Whether parsed `provider` blocks set that feature, at any depth. An expression counts as true. */
+export function skipsImportCheck(body: unknown): boolean {
+  return entriesOf(body).some(([key, it]) => (key === SKIP_IMPORT_CHECK ? isSet(it) : skipsImportCheck(it)));
+}
+
+/** If the files cannot be parsed the answer is yes, so that no tainted object is deleted. */
 export async function maySkipImportCheck(source: Pick<Source, 'providers'>): Promise<boolean> {
   return source.providers(new RegExp(SKIP_IMPORT_CHECK)).then(skipsImportCheck, () => true);
 }

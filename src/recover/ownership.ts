@@ -2,10 +2,14 @@
 import { addressOf } from '../terraform/address.js';
 import type { Change, StateResource } from '../terraform/plan.js';
 import { entriesOf, memberOf, textOf } from '../terraform/values.js';
+import { differingArgument } from './planned-values.js';
 import { SUBNET_ID, TYPES_WITHOUT_DATA } from './types-without-data.js';
 
 /** Azure ignores the letter case of names and ids. */
 const lowered = (values: unknown, argument: string) => textOf(memberOf(values, argument))?.toLowerCase();
+
+export const sameId = (one: string | undefined, other: string): boolean =>
+  one?.toLowerCase() === other.toLowerCase();
 
 const NAMING_ARGUMENT = /(^|_)(name|id|scope)$/;
 
@@ -24,7 +28,7 @@ export function spellsId({ address, after }: Change, id: string): boolean {
   const path = id.toLowerCase();
   const group = lowered(after, 'resource_group_name');
   if (group && !path.includes(`/resourcegroups/${group}/`)) return false;
-  // Splitting on a group leaves the arguments' names at the odd places.
+  // `{parent}/extensions/{name}` splits into text and the names of arguments, in turn.
   const parts = (TYPES_WITHOUT_DATA[address.type] ?? '/{name}')
     .split(/\{(\w+)\}/)
     .map((part, i) => (i % 2 === 1 ? lowered(after, part) : part.toLowerCase()));
@@ -41,7 +45,7 @@ export function objectKey(address: string, id: string): string {
 
 /** Why the object that a plan imports is someone else's after all. The plan's state includes that object. */
 export function whyForeign(change: Change, id: string, state: StateResource[]): string | undefined {
-  const { address, before, after } = change;
+  const { address } = change;
   const key = objectKey(address.text, id);
   const owner = state.find(
     ({ address: { managed, text }, values }) =>
@@ -51,6 +55,6 @@ export function whyForeign(change: Change, id: string, state: StateResource[]): 
       objectKey(text, id) === key,
   );
   if (owner) return `it is in state as ${owner.address.text}`;
-  const other = sharesId(address.type) ? differingName(before, after) : undefined;
+  const other = differingArgument(change);
   return other && `its ${other} is not the one that this run wrote`;
 }

@@ -1,10 +1,13 @@
 // Creates that can end with an object in state that was there before. Deleting it would undo more than the
-// create did. From the source of azurerm 4.74, the Databricks provider 1.128 and azuread.
+// create did. azurerm and azapi check for an existing object as a rule, so their exceptions are listed. Of other
+// providers, the types that are known to be safe are listed. From the source of azurerm 4.74, azapi 2.12,
+// azuread 3.8 and the Databricks provider 1.128.
 
 /** The create can bring back a soft-deleted object, and the delete can purge it. */
 export const RECOVERED_ON_CREATE = [
   'azurerm_api_management',
   'azurerm_app_configuration',
+  'azurerm_backup_protected_file_share',
   'azurerm_backup_protected_vm',
   'azurerm_key_vault',
   'azurerm_key_vault_certificate',
@@ -16,22 +19,36 @@ export const RECOVERED_ON_CREATE = [
   'azurerm_log_analytics_workspace',
 ];
 
-/** The create uses an existing object if this argument is set. */
-export const TAKES_OVER_WITH: Readonly<Record<string, string>> = {
-  azuread_service_principal: 'use_existing',
-  azurerm_subscription: 'subscription_id',
-  databricks_git_credential: 'force',
-  databricks_group: 'force',
-  databricks_service_principal: 'force',
-  databricks_user: 'force',
-  databricks_postgres_branch: 'replace_existing',
-  databricks_postgres_database: 'replace_existing',
-  databricks_postgres_endpoint: 'replace_existing',
-  databricks_postgres_role: 'replace_existing',
+/** The same, as the `type` of an `azapi_resource`. */
+export const AZAPI_RECOVERED_ON_CREATE =
+  /^Microsoft\.(?:KeyVault\/|OperationalInsights\/workspaces@|RecoveryServices\/.*\/protectedItems@|Resources\/deployment)/i;
+
+/** The create uses an existing object if one of these arguments is set. */
+export const TAKES_OVER_WITH: Readonly<Record<string, string[]>> = {
+  azuread_service_principal: ['use_existing'],
+  azurerm_subscription: ['subscription_id'],
+  databricks_git_credential: ['force'],
+  databricks_group: ['force'],
+  databricks_service_principal: ['force'],
+  databricks_user: ['force'],
+  databricks_postgres_branch: ['replace_existing'],
+  databricks_postgres_database: ['replace_existing'],
+  databricks_postgres_endpoint: ['replace_existing'],
+  databricks_postgres_role: ['replace_existing'],
+  helm_release: ['upgrade_install', 'replace', 'take_ownership'],
 };
 
-/** The create writes without looking whether the object exists. */
+/** The create writes without looking whether the object exists. A template deployment does so to its resources. */
 export const OVERWRITES_ON_CREATE = [
+  'azapi_resource_action',
+  'azapi_update_resource',
+  'azuread_application_fallback_public_client',
+  'azuread_directory_role',
+  'azuread_group_role_management_policy',
+  'azuread_invitation',
+  'azuread_synchronization_secret',
+  'azurerm_app_service_active_slot',
+  'azurerm_app_service_source_control_token',
   'azurerm_application_insights_smart_detection_rule',
   'azurerm_cdn_frontdoor_custom_domain_association',
   'azurerm_container_app_environment_certificate',
@@ -42,7 +59,9 @@ export const OVERWRITES_ON_CREATE = [
   'azurerm_function_app_active_slot',
   'azurerm_iothub_fallback_route',
   'azurerm_log_analytics_workspace_table',
+  'azurerm_log_analytics_workspace_table_microsoft',
   'azurerm_managed_redis_geo_replication',
+  'azurerm_management_group_template_deployment',
   'azurerm_mssql_database_vulnerability_assessment_rule_baseline',
   'azurerm_mssql_managed_instance_security_alert_policy',
   'azurerm_mssql_managed_instance_transparent_data_encryption',
@@ -51,13 +70,20 @@ export const OVERWRITES_ON_CREATE = [
   'azurerm_mssql_server_transparent_data_encryption',
   'azurerm_mssql_server_vulnerability_assessment',
   'azurerm_mysql_flexible_server_configuration',
+  'azurerm_postgresql_configuration',
   'azurerm_postgresql_flexible_server_configuration',
   'azurerm_postgresql_flexible_server_virtual_endpoint',
+  'azurerm_resource_group_template_deployment',
   'azurerm_role_management_policy',
+  'azurerm_security_center_auto_provisioning',
   'azurerm_sentinel_alert_rule_anomaly_built_in',
+  'azurerm_sentinel_alert_rule_fusion',
   'azurerm_signalr_service_network_acl',
   'azurerm_storage_account_queue_properties',
   'azurerm_storage_account_static_website',
+  'azurerm_storage_account_table_properties',
+  'azurerm_stream_analytics_job_schedule',
+  'azurerm_subscription_template_deployment',
   'azurerm_synapse_sql_pool_security_alert_policy',
   'azurerm_synapse_sql_pool_vulnerability_assessment',
   'azurerm_synapse_workspace_aad_admin',
@@ -65,6 +91,7 @@ export const OVERWRITES_ON_CREATE = [
   'azurerm_synapse_workspace_security_alert_policy',
   'azurerm_synapse_workspace_sql_aad_admin',
   'azurerm_synapse_workspace_vulnerability_assessment',
+  'azurerm_tenant_template_deployment',
   'azurerm_virtual_desktop_host_pool_registration_info',
   'azurerm_virtual_network_dns_servers',
   'azurerm_web_app_active_slot',
@@ -91,6 +118,10 @@ export const OVERWRITES_ON_CREATE = [
   'databricks_system_schema',
   'databricks_workspace_conf',
   'databricks_workspace_file',
+  'vault_generic_secret',
+  'vault_kv_secret',
+  'vault_kv_secret_v2',
+  'vault_policy',
 ];
 
 /** In azurerm's `features` block, since 4.75. It makes the create of every type write without looking. */

@@ -172,16 +172,16 @@ test('a write succeeded only if nothing but reading it back failed', (t) => {
   t.false(succeeded(`retrieving ${id('Key Vault')}: ${RESET}`, 'azurerm_key_vault.v'));
 });
 
-test('a create that outlasts its timeouts while polling is accepted and timed out', (t) => {
+test('a create that outlasts its timeouts while polling is accepted, and has not failed', (t) => {
   const late = 'context deadline exceeded';
   for (const text of [
     `creating ${id('Route')}: polling after CreateOrUpdate: ${late}`,
     `creating ${id('Route')}: polling after CreateOrUpdate: executing request: Get "https://m.example/o": ${late}`,
     `waiting for creation of ${id('Route')}: Future#WaitForCompletion: context has been cancelled: StatusCode=200 -- Original Error: ${late}`,
   ]) {
-    t.like(classify(raw(text)), { writeAccepted: true, timedOut: true, writeSucceeded: false }, text);
+    t.like(classify(raw(text)), { writeAccepted: true, operationFailed: false, writeSucceeded: false }, text);
   }
   for (const text of [`creating ${id('Route')}: performing CreateOrUpdate: ${late}`, late]) {
-    t.like(classify(raw(text)), { writeAccepted: false, timedOut: false }, text);
+    t.like(classify(raw(text)), { writeAccepted: false, answerLost: text !== late }, text);
   }
 });

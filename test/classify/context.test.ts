@@ -248,7 +248,7 @@ test('an unknown principal waits only for an identity that is tied to it', (t) =
 test('a create that timed out gets one more attempt, which finds what it left', (t) => {
   const error = raw('updating Subnet (Name: "a"): polling after CreateOrUpdate: context deadline exceeded');
   const first = classify(error, { action: 'create' });
-  t.like(first, { retry: true, timedOut: true });
+  t.like(first, { retry: true, rule: 'create-timed-out' });
   t.like(classify(error, { action: 'create', earlier: [first] }), {
     retry: false,
     rule: 'operation-timed-out',

@@ -73,7 +73,7 @@ for (const [how, ...flags] of [['with the relay'], ['without the relay', '--no-r
       ['PUT', 'PUT DELETE PUT', 'PUT DELETE PUT'],
     );
     t.like(p.azure.states(), { board: 'Succeeded', failed: 'Succeeded', late: 'Succeeded' });
-    t.regex(all, /Resources: 4 added, 0 changed, 0 destroyed/);
+    t.regex(all, /Resources: 3 imported, 4 added, 0 changed, 2 destroyed/);
     t.like(await p.terraform('plan', '-detailed-exitcode'), { exitCode: 0 });
   });
 

@@ -5,48 +5,63 @@ import type { Change } from '../../src/terraform/plan.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
 import { change } from '../plan/build.js';
 import { endpointId } from '../support/azure/ids.js';
+import { ERRORS, fate } from './errors.js';
 
 const [ENDPOINT, DASHBOARD] = ['azurerm_private_endpoint.this', 'azurerm_portal_dashboard.this'];
 const after = { name: 'ui', resource_group_name: 'rg' };
 
-function outcome(address: string, write: Partial<Existing['accepted']>, more: Partial<Existing> = {}) {
-  const create = change(address, 'create', { after });
-  const accepted = { change: create, succeeded: false, ...write };
-  const recovery = recoveryFor({ change: create, accepted, recoveries: 0, runsOnCreate: false, ...more });
+const id = endpointId('ui');
+
+function outcome(address: string, error: string, more: Partial<Existing> = {}, wrote: object = after) {
+  const [create, { replaceable }] = [change(address, 'create', { after }), more];
+  const failed = change(address, 'create', { after: wrote });
+  const unsaved = { change: failed, fate: fate(failed, error, { replaceable }) };
+  const recovery = recoveryFor({ change: create, id, unsaved, recoveries: 0, runsOnCreate: false, ...more });
   return typeof recovery === 'string' ? recovery : recovery.leave;
 }
 
-test('a healthy leftover of any type is kept, and a broken one is replaced only if it holds no data', (t) => {
-  t.is(outcome(DASHBOARD, { succeeded: true }), 'keep');
-  t.is(outcome(DASHBOARD, { succeeded: true }, { replaceable: ['azurerm_portal_dashboard'] }), 'keep');
-  t.is(outcome(ENDPOINT, {}), 'replace');
-  t.regex(outcome(DASHBOARD, {}), /could destroy data/);
+test('a healthy leftover of any type is kept, and so is one whose answer was lost', (t) => {
+  for (const address of [DASHBOARD, ENDPOINT])
+    for (const error of [ERRORS.vanished, ERRORS.lost, ERRORS.lostWhilePolling, ERRORS.gatewayTimeout])
+      t.is(outcome(address, error), 'keep', error);
+});
+
+test('a leftover is replaced if it holds no data, or if Azure failed its create', (t) => {
+  t.is(outcome(ENDPOINT, ERRORS.timedOut), 'replace');
+  t.regex(outcome(DASHBOARD, ERRORS.timedOut), /could destroy data/);
+  t.regex(outcome(DASHBOARD, ERRORS.preempted), /could destroy data/);
+  t.is(outcome(DASHBOARD, ERRORS.failed), 'replace');
+  t.regex(outcome('azurerm_key_vault.this', ERRORS.failed), /soft delete/);
+  t.regex(outcome(DASHBOARD, ERRORS.failed, { replaceable: ['azurerm_route'] }), /could destroy data/);
 });
 
 test('an object that this run did not write is left alone', (t) => {
-  t.regex(outcome(ENDPOINT, {}, { accepted: undefined }), /nothing shows/);
-  const other = change(ENDPOINT, 'create', { after: { ...after, name: 'other' } });
-  t.regex(outcome(ENDPOINT, { change: other, succeeded: true }), /not the one/);
-  t.regex(outcome(ENDPOINT, {}, { change: change(ENDPOINT, 'replace', { after }) }), /in the way/);
+  t.regex(outcome(ENDPOINT, ERRORS.failed, { unsaved: undefined }), /nothing shows/);
+  t.regex(outcome(ENDPOINT, ERRORS.lostRead), /nothing shows/);
+  t.regex(outcome(ENDPOINT, ERRORS.vanished, {}, { ...after, name: 'other' }), /not the one/);
+  t.regex(outcome(ENDPOINT, ERRORS.failed, { change: change(ENDPOINT, 'replace', { after }) }), /in the way/);
 });
 
 test('a leftover is not kept if that would skip its provisioners', (t) => {
-  t.is(outcome(ENDPOINT, { succeeded: true }, { runsOnCreate: true }), 'replace');
-  t.regex(outcome(DASHBOARD, { succeeded: true }, { runsOnCreate: true }), /skip its provisioners/);
+  t.is(outcome(ENDPOINT, ERRORS.vanished, { runsOnCreate: true }), 'replace');
+  t.regex(outcome(DASHBOARD, ERRORS.vanished, { runsOnCreate: true }), /skip its provisioners/);
+  t.regex(outcome(ENDPOINT, ERRORS.lost, { runsOnCreate: true }), /never deleted after a lost answer/);
 });
 
 test('recovery ends when it does not help, or when the manifest turns it off', (t) => {
-  t.is(outcome(ENDPOINT, {}, { recoveries: 2 }), 'replace');
-  t.regex(outcome(ENDPOINT, {}, { recoveries: 3 }), /did not help/);
-  t.regex(outcome(DASHBOARD, { succeeded: true }, { replaceable: [] }), /turns recovery off/);
+  t.is(outcome(ENDPOINT, ERRORS.failed, { recoveries: 2 }), 'replace');
+  t.regex(outcome(ENDPOINT, ERRORS.failed, { recoveries: 3 }), /did not help/);
+  t.regex(outcome(DASHBOARD, ERRORS.vanished, { replaceable: [] }), /turns recovery off/);
 });
 
 test("the plan that imports a leftover deletes it only if it is the planned object, and no one else's", (t) => {
-  const id = endpointId('ui');
-  const why = (recovery: Recovery, planned: Partial<Change>, address = ENDPOINT, inState = address) =>
-    whyNotImport(change(address, 'replace', { after, ...planned }), { id, recovery }, [
-      { address: addressOf(inState), dependsOn: [], values: { id: id.toUpperCase() } },
-    ]) ?? 'applied';
+  const why = (recovery: Recovery, planned: Partial<Change>, address = ENDPOINT, inState = address) => {
+    const importing = change(address, 'replace', { after, ...planned });
+    const state = [{ address: addressOf(inState), dependsOn: [], values: { id: id.toUpperCase() } }];
+    return (
+      whyNotImport(importing, { id, recovery, fate: fate(importing, ERRORS.vanished) }, state) ?? 'applied'
+    );
+  };
   t.is(why('replace', {}), 'applied');
   t.is(why('keep', { action: 'update' }, DASHBOARD), 'applied');
   t.regex(why('keep', {}, DASHBOARD), /would replace it once imported/);

@@ -42,3 +42,24 @@ test("a subnet's association is told from the subnet, and from an association wi
   t.is(why('theirs'), 'its route_table_id is not the one that this run wrote');
   t.regex(why('ours', 'azurerm_subnet_route_table_association.twin') ?? '', /in state as .*twin/);
 });
+
+test('an object is foreign if Azure returns another value than the planned one', (t) => {
+  const why = (before: object, after: object, action: 'replace' | 'update' = 'replace') =>
+    whyForeign(change('azurerm_private_endpoint.this', action, { before, after }), vm, []) ?? 'ours';
+  t.regex(why({ subnet_id: 'theirs' }, { subnet_id: 'ours' }), /its subnet_id is not/);
+  t.regex(why({ link: [{ target: 'theirs' }] }, { link: [{ target: 'ours' }] }), /its link is not/);
+  t.regex(why({ link: [{ to: 'a' }, { to: 'b' }] }, { link: [{ to: 'a' }] }), /its link is not/);
+  t.regex(why({ settings: '{"a":1}' }, { settings: null }), /its settings is not/);
+  t.regex(why({ enabled: false }, { enabled: true }), /its enabled is not/);
+  t.regex(why({ tags: { team: 'web' } }, { tags: { team: 'data' } }, 'update'), /its tags is not/);
+  t.regex(why({ tags: {} }, { tags: { team: 'data' } }), /its tags is not/);
+
+  t.is(why({ tags: {} }, { tags: { team: 'data' } }, 'update'), 'ours');
+  t.is(why({ tags: { team: 'data', policy: 'x' } }, { tags: { team: 'data' } }), 'ours');
+  t.is(why({ password: '', ip: '10.0.0.4', off: false }, { password: 'x', ip: UNKNOWN, off: null }), 'ours');
+  t.is(
+    why({ location: 'westeurope', zones: ['1', '2'] }, { location: 'West Europe', zones: ['2', '1'] }),
+    'ours',
+  );
+  t.is(why({ settings: '{"a":1,"b":2}' }, { settings: '{ "b": 2, "a": 1 }' }), 'ours');
+});

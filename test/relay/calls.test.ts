@@ -64,14 +64,17 @@ test('write-only arguments are secrets', (t) => {
 });
 
 test('which errors go back to Terraform although their policy allows a retry', (t) => {
-  const decide = (call: object, verdict: object, run = {}) =>
+  const decide = (call: object, verdict: object, run = {}, fate = {}) =>
     inPlace(
       { addresses: ['t.a'], action: 'create', attempt: 1, mayRepeat: true, ...call } as never,
       [{ class: 'server', rule: 'r', ...verdict } as never],
+      [{ next: 'repeat', mayRemain: true, ...fate }],
       { planning: false, mayPlanAgain: true, isLastAttempt: false, ...run },
     );
-  t.is(decide({}, { writeAccepted: true }), 'repeat');
-  t.is(decide({ addresses: ['t.a', 't.b'] }, { writeAccepted: true }), 'return');
+  t.is(decide({}, {}), 'repeat');
+  t.is(decide({}, {}, {}, { next: 'look' }), 'return');
+  t.is(decide({ addresses: ['t.a', 't.b'] }, {}), 'return');
+  t.is(decide({ addresses: ['t.a', 't.b'] }, {}, {}, { mayRemain: false }), 'repeat');
   t.is(decide({}, { class: 'propagation' }, { isLastAttempt: true }), 'return');
   t.is(decide({}, { class: 'propagation' }, { isLastAttempt: true, mayPlanAgain: false }), 'repeat');
   t.is(decide({ action: 'read' }, { class: 'propagation' }, { planning: true }), 'return');

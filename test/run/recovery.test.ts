@@ -60,8 +60,8 @@ test('a healthy leftover of a replacement is not replaced once more', async (t) 
 });
 
 test('the latest write decides whether a leftover is healthy', async (t) => {
-  t.like(await deploy(DASHBOARD, [VANISHED, FAILED, EXISTS]), { result: 'failed' });
-  t.like(await deploy(DASHBOARD, [FAILED, VANISHED, EXISTS]), { result: 'succeeded' });
+  t.like(await deploy(DASHBOARD, [VANISHED, FAILED, EXISTS]), { counts: { destroy: 1 } });
+  t.like(await deploy(DASHBOARD, [FAILED, VANISHED, EXISTS]), { counts: { import: 1, destroy: 0 } });
 });
 
 test('a leftover whose provisioner has not run is replaced, but not for one that runs on destroy', async (t) => {
@@ -139,4 +139,81 @@ test('a value that a healthy leftover has got is too late for another resource',
   });
   t.like(summary, { result: 'failed', failures: [{ address: 't.a', gaveUp: 'its value would differ' }] });
   t.false(steps.includes('create t.a'));
+});
+
+const AZAPI_OBJECT = `Resource: (ResourceId "${ID}" / Api Version "2024-05-01")`;
+const azapiAnswer = (request: string, status: string, code: string) =>
+  `${request}\n-----\nRESPONSE ${status.slice(0, 3)}: ${status}\nERROR CODE: ${code}\n-----`;
+
+test('an azapi_resource whose write was good and whose read failed is imported', async (t) => {
+  const answer = azapiAnswer(
+    `GET https://management.azure.com${ID}`,
+    '503 Service Unavailable',
+    'ServiceUnavailable',
+  );
+  const unread = { error: `Failed to retrieve resource\n\nreading ${AZAPI_OBJECT}: ${answer}` };
+  t.like(await deploy('azapi_resource.a', [unread, EXISTS]), {
+    steps: 'create! create!',
+    result: 'succeeded',
+    counts: { add: 1, import: 1, destroy: 0 },
+  });
+  const unchecked = { error: unread.error.replace('reading', 'checking for presence of existing') };
+  t.like(await deploy('azapi_resource.a', [unchecked, EXISTS]), { result: 'failed', counts: { import: 0 } });
+});
+
+test('an azapi_resource_action is sent again only if Azure refused it', async (t) => {
+  const failing = (request: string, status: string) => ({
+    error: `Failed to perform action\n\nperforming action restart of ${JSON.stringify(AZAPI_OBJECT)}: ${azapiAnswer(request, status, 'AnotherOperationInProgress')}`,
+  });
+  const refused = failing(`POST https://management.azure.com${ID}/restart`, '409 Conflict');
+  t.like(await deploy('azapi_resource_action.a', [refused]), {
+    steps: 'create! create',
+    result: 'succeeded',
+  });
+  for (const status of ['200 OK', '409 Conflict']) {
+    const accepted = failing('GET https://management.azure.com/subscriptions/0/progress/1', status);
+    t.like(await deploy('azapi_resource_action.a', [accepted]), {
+      steps: 'create!',
+      failures: [
+        { gaveUp: 'it may have been carried out, and a repeat would do it again', adopt: undefined },
+      ],
+    });
+  }
+});
+
+test('the flag for a role assignment that exists has its whole id', async (t) => {
+  const [address, scope] = ['azurerm_role_assignment.a', '/subscriptions/0/resourceGroups/rg'];
+  const id = `${scope}/providers/Microsoft.Authorization/roleAssignments/716c4d15-9bc8-476d-a3c1-6ccb70082517`;
+  const exists = {
+    error:
+      'unexpected status 409 (409 Conflict) with error: RoleAssignmentExists: The role assignment already exists. ' +
+      'The ID of the existing role assignment is 716c4d159bc8476da3c16ccb70082517.',
+  };
+  const lost = (at: string) => ({
+    error: `Put "https://management.azure.com${at}?api-version=2022-04-01": HTTP response was nil; connection may have been reset`,
+  });
+  const run = (creates: Fate[]) =>
+    deploy(address, creates, { config: { [address]: { value: '1', more: { scope } } } });
+  const foreign = { result: 'failed', failures: [{ adopt: `--adopt '${address}=${id}'` }] };
+  t.like(await run([exists]), foreign);
+  // The answer that was lost may have been this same refusal, so only the name shows whose assignment it is.
+  t.like(await run([lost(id.replace('716c', '0000')), exists]), foreign);
+  t.like(await run([lost(id), exists]), { result: 'succeeded', counts: { import: 1 } });
+});
+
+test('a create that Azure accepted and that failed for good is named with the flags to adopt it', async (t) => {
+  const error = FAILED.error.replace('AnotherOperationInProgress', 'InvalidParameter');
+  const [failure] = (await deploy(DASHBOARD, [{ error }])).failures;
+  t.is(failure.adopt, `--adopt '${DASHBOARD}=ID'`);
+  t.regex(failure.advice, /may exist in Azure, with the name "ui".*also pass -replace=/);
+  t.is((await deploy(DASHBOARD, [{ error: PERMANENT }])).failures[0].adopt, undefined);
+  t.is((await deploy(DASHBOARD, [{ error, taints: true }])).failures[0].adopt, undefined);
+});
+
+test('a create that could make a second object is not repeated after an error without an address', async (t) => {
+  const config = { 'vault_token.a': { value: '1' }, 'vault_token.b': { value: '1' } };
+  const step = () => ({ error: 'Post "https://vault.example/v1/auth/token/create": EOF', noAddress: true });
+  const { steps, summary } = await scripted({ config, step });
+  t.deepEqual(steps, ['create vault_token.a!', 'create vault_token.b!']);
+  t.is(summary.result, 'failed');
 });

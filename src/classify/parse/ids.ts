@@ -42,6 +42,14 @@ export function existingIdIn(flat: string): string | undefined {
   return match?.[1] ?? match?.[2] ?? match?.[3];
 }
 
+const EXISTING_ROLE_ASSIGNMENT =
+  /existing role assignment is ([0-9a-f]{8})-?([0-9a-f]{4})-?([0-9a-f]{4})-?([0-9a-f]{4})-?([0-9a-f]{12})\b/i;
+
+/** Azure leaves out the hyphens, which the name has in an id. */
+export function existingRoleAssignmentIn(flat: string): string | undefined {
+  return EXISTING_ROLE_ASSIGNMENT.exec(flat)?.slice(1).join('-');
+}
+
 const WAIT =
   /\b(?:try again|retry|retried|wait)(?: (?:the|your|this) \w{1,12})?(?: (?:after|in|for))?(?: at least)? '?(\d{1,7}(?:\.\d{1,7})?)'? ?(ms|milliseconds?|s|secs?|seconds?|mins?|minutes?|hours?)\b|\bRetry-?After(?:Seconds)?["':= ]{1,4}(\d{1,6})(?![\w-])/i;
 

@@ -6,7 +6,6 @@ import { FREED, MENTIONED } from '../context/named.js';
 import { NEW_REFERENCE } from '../context/no-reason.js';
 import { RELEASED } from '../context/released.js';
 import { SIBLING } from '../context/sibling.js';
-import { OUT_OF_TIME } from '../write.js';
 import { REJECTED } from './fallbacks.js';
 import { DENIED, IN_USE, NOT_FOUND, TAKEN } from './phrases.js';
 import type { Rule, RuleTable } from './rule.js';
@@ -17,11 +16,26 @@ export const TIMED_OUT: Rule = {
   class: 'server',
   action: 'create',
   phases: ['polling'],
-  says: OUT_OF_TIME,
+  // `Client.Timeout` is one request's limit, not the resource's.
+  says: /context deadline exceeded(?! \(Client\.Timeout)|timeout while waiting for state/,
   retries: 1,
   advice:
     "The create outlasted the resource's `timeouts`, and Azure may still finish it. Another attempt finds what it left.",
   sample: 'creating Route (Name: "egress"): polling after CreateOrUpdate: context deadline exceeded',
+};
+
+/** Likewise. A failed update or delete of this kind is not retried, since its object is in use. */
+export const FAILED_WITHOUT_REASON: Rule = {
+  id: 'create-failed-without-reason',
+  class: 'server',
+  action: 'create',
+  phases: ['polling'],
+  uncoded: true,
+  says: /Message(?:=|: ?)"(?:The )?(?:\w{1,20} ){0,2}operation (?:has )?failed\.?"|: polling failed$/i,
+  retries: 1,
+  advice: "Azure failed the create and gave no reason. The resource's Activity Log may have one.",
+  sample:
+    'creating Cache (Name: "crates"): polling after Create: polling failed: the Azure API returned the following error: Status: "Failed" Code: "" Message: "The operation failed."',
 };
 
 /** For an error whose rule says nothing about the run. They go by what kind of thing the error complains of. */
@@ -96,5 +110,5 @@ export const BESIDE_SIBLING: Rule = {
 
 export const CONTEXTUAL: RuleTable = {
   title: 'Errors that the run itself explains',
-  rules: [TIMED_OUT, ...BY_COMPLAINT, ...BY_NAME, BESIDE_SIBLING],
+  rules: [TIMED_OUT, FAILED_WITHOUT_REASON, ...BY_COMPLAINT, ...BY_NAME, BESIDE_SIBLING],
 };

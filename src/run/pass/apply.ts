@@ -1,8 +1,6 @@
 // Applies a checked plan, and finds out what came of it.
-import { maySkipImportCheck, runningOnCreate } from '../../recover/create-facts.js';
 import { jobFor } from '../../relay/job.js';
 import { unsentAddress } from '../../relay/unsent.js';
-import { withoutKeys } from '../../terraform/address.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import {
   isInterruptNoise,
@@ -16,7 +14,7 @@ import type { Outcome } from '../action.js';
 import { apply, learnNewSecrets } from '../project/commands.js';
 import type { Tools } from '../project/tools.js';
 import { allowsOnePassOnly } from '../request.js';
-import { hasClass } from '../retry/attempts.js';
+import { afterFailedApply } from '../retry/after-failure.js';
 import { classifyErrors, type FailedStep } from '../retry/classify-errors.js';
 import { limitAfterThrottling } from '../retry/throttling.js';
 import { stagesOf, workOf } from '../state/pending.js';
@@ -77,7 +75,6 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
     await learnNewSecrets(tools, state.request, touched, hasRead, timeout);
   }
   recorder.release();
-  if (interrupted && !clean) warnOfOrphans(tools, log);
   const began = errors.length === 0 || !errors.every((error) => isStalePlan(error) || isLockRefused(error));
   const isLast = interrupted || ready.kind === 'outputs' || (clean && isWhole(state.request, ready));
   if (began && !isLast) tools.stateWatch.remember();
@@ -86,12 +83,7 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
     steps: log.steps,
     stepAt: (address) => failedStep(log, address),
   });
-  const { source } = tools.project;
-  const existing = failed.filter((it) => hasClass(it, 'exists')).map(({ address }) => withoutKeys(address));
-  const facts = !clean && {
-    skipsImportCheck: await maySkipImportCheck(source),
-    runOnCreate: await runningOnCreate(source, existing),
-  };
+  const facts = !clean && (await afterFailedApply(tools, state, log, failed));
   return {
     kind: 'applied',
     ready,
@@ -108,14 +100,4 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
 function failedStep({ unfinished, failedCallMs }: ApplyLog, address: string): FailedStep {
   const { action = 'apply', startedAt = 0, endedAt = startedAt } = unfinished.get(address) ?? {};
   return { step: action, tookMs: failedCallMs.get(address) ?? endedAt - startedAt };
-}
-
-function warnOfOrphans({ recorder }: Pick<Tools, 'recorder'>, { unfinished }: ApplyLog): void {
-  const creates = [...unfinished.values()].filter(({ action }) => action === 'create');
-  if (creates.length === 0) return;
-  recorder.note(
-    'warning',
-    `Interrupted while creating ${creates.map(({ change }) => change.address.text).join(', ')}. A provider that stops waiting ` +
-      'can leave the object in Azure but not in state; the next run then prints the --adopt flag for it.',
-  );
 }

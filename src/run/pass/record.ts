@@ -7,6 +7,7 @@ import { countSurprise } from '../approval/surprises.js';
 import { allowsOnePassOnly, type Request } from '../request.js';
 import { giveUp } from '../retry/attempts.js';
 import { recordFailedPlan, recordFailedSteps } from '../retry/failures.js';
+import { recordCreatesInFlight } from '../retry/unsaved-create.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
 import { afterReplacing } from '../state/replacements.js';
 import { changeAt, isDone, NO_ADDRESS, withWork, type Resource } from '../state/resource.js';
@@ -31,7 +32,7 @@ export function recordApply(before: RunState, applied: Applied, moment: Moment):
   const errors = failed.flatMap((attempt) => attempt.errors.map(({ diagnostic }) => diagnostic));
   const isOnly = (test: typeof isStalePlan) => errors.length > 0 && errors.every(test);
   const state: RunState = {
-    ...(began ? recordSteps(before, applied) : before),
+    ...(began ? recordCreatesInFlight(recordSteps(before, applied), applied) : before),
     ready: undefined,
     // Without the lock nothing was written, so the same plan can be applied later.
     fullPlan: before.fullPlan && {

@@ -2,6 +2,7 @@
 import { sharings, sharingText } from '../../plan/targeting/shared-values.js';
 import type { Change } from '../../terraform/plan.js';
 import type { GiveUp } from '../action.js';
+import { mayHoldPlannedValues } from '../state/resource.js';
 import { at, type RunState } from '../state/run-state.js';
 
 /** Those of the changes that would get another value than a resource that this run has written. */
@@ -12,10 +13,10 @@ export function tooLateForValue(
   const now = new Set(changes);
   // Azure also has the value of a create that it finished, though the provider did not see that.
   const earlier = [...resources.values()].flatMap(
-    ({ written, acceptedCreate, approved }) => ((written ?? acceptedCreate?.succeeded) && approved) || [],
+    (it) => ((it.written ?? mayHoldPlannedValues(it)) && it.approved) || [],
   );
   const findsItThere = ({ action, address }: Change) =>
-    action === 'create' && at({ resources }, address.text).acceptedCreate?.succeeded;
+    action === 'create' && mayHoldPlannedValues(at({ resources }, address.text));
   const addressesOf = (some: Change[]) => new Set(some.map(({ address }) => address.text));
 
   return sharings(layout.oneTimeValues, [...new Set([...earlier, ...changes])]).flatMap((sharing) => {

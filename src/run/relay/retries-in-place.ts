@@ -3,6 +3,7 @@ import type { Decision, FailedCall } from '../../relay/types.js';
 import type { Tools } from '../project/tools.js';
 import { delayAfter } from '../retry/attempts.js';
 import { classifyErrors } from '../retry/classify-errors.js';
+import { unsavedWrite } from '../retry/unsaved-create.js';
 import { allowsOnePassOnly } from '../request.js';
 import { stageOf } from '../state/pending.js';
 import type { RunState } from '../state/run-state.js';
@@ -35,7 +36,8 @@ export function answerFailedCall(
     call.addresses.some(
       (it) => 'giveUp' in delayAfter(state, before, { ...attempt, stage: stageOf(state, it) }, chance),
     );
-  const how = inPlace(call, verdicts, {
+  const fates = call.addresses.flatMap((address) => unsavedWrite(state, { ...attempt, address })?.fate ?? []);
+  const how = inPlace(call, verdicts, fates, {
     planning: steps === undefined,
     mayPlanAgain: !allowsOnePassOnly(state.request),
     isLastAttempt: wouldGiveUp([...earlier, attempt]),

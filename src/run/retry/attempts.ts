@@ -1,10 +1,12 @@
 // Each address's failed attempts: when it is tried again, and when it is given up.
 import { nextDelay } from '../../classify/backoff.js';
 import { suggestErrorsEntry } from '../../classify/suggest.js';
-import { adoptionAdvice } from '../../recover/advice.js';
+import { adoptionAdvice, leftBehindAdvice, whyNotRepeat } from '../../recover/advice.js';
+import { idOfExisting } from '../../recover/object-id.js';
 import type { Action, GiveUp, Moment } from '../action.js';
 import {
   failing,
+  latestChange,
   NO_ADDRESS,
   workAt,
   type Attempt,
@@ -14,9 +16,9 @@ import {
 import { at, updateEach, waiting, type Resources, type RunState } from '../state/run-state.js';
 import { ownFailure } from '../summary/failure.js';
 import type { Failure } from '../summary/types.js';
-import { withAcceptedCreate } from './accepted-create.js';
+import { unsavedAfter, unsavedWrite } from './unsaved-create.js';
 
-/** Addresses that fall due this close together share a pass. */
+/** Addresses whose backoffs end this close together are retried by one plan and apply. */
 const BATCH_MS = 10_000;
 
 export const hasClass = ({ errors }: Attempt, errorClass: string): boolean =>
@@ -55,21 +57,25 @@ export function delayAfter(
   );
 }
 
-function withAttempt(resource: Resource, attempt: Attempt): Resource {
-  return { ...withAcceptedCreate(resource, attempt), attempts: [...resource.attempts, attempt] };
+function withAttempt(state: RunState, resource: Resource, attempt: Attempt): Resource {
+  const unsavedCreate = unsavedAfter(state, resource, attempt);
+  return { ...resource, unsavedCreate, attempts: [...resource.attempts, attempt] };
 }
 
 export function recordRetriesInPlace(state: RunState, attempts: readonly Attempt[]): RunState {
-  return updateEach(state, attempts, withAttempt);
+  return updateEach(state, attempts, (resource, attempt) => withAttempt(state, resource, attempt));
 }
 
 /** Records failed attempts. Each address then waits for its next attempt, or has failed. */
 export function retryOrFail(state: RunState, attempts: Attempt[], { now, chance }: Moment): RunState {
   return updateEach(state, attempts, (resource, attempt) => {
-    const decision = delayAfter(state, resource.attempts, attempt, chance);
+    const write = unsavedWrite(state, attempt);
+    const delay = delayAfter(state, resource.attempts, attempt, chance);
+    const decision =
+      'delayMs' in delay && write?.fate.next === 'stop' ? { giveUp: whyNotRepeat(write) } : delay;
     if ('giveUp' in decision || resource.status.kind === 'failed') {
       const gaveUp = 'giveUp' in decision ? decision.giveUp : undefined;
-      return givenUp(withAttempt(resource, attempt), attempt, { gaveUp });
+      return givenUp(withAttempt(state, resource, attempt), attempt, { gaveUp });
     }
     const delayed = { ...attempt, ...decision };
     const status = {
@@ -78,7 +84,7 @@ export function retryOrFail(state: RunState, attempts: Attempt[], { now, chance 
       attempt: delayed,
       work: workAt(resource),
     } as const;
-    return { ...withAttempt(resource, delayed), status };
+    return { ...withAttempt(state, resource, delayed), status };
   });
 }
 
@@ -88,10 +94,13 @@ export function giveUp(state: RunState, reasons: GiveUp[]): RunState {
   return updateEach(state, reasons, (resource, { address, attempt, ...words }) => {
     const shown = attempt ?? resource.attempts.at(-1) ?? unaddressed;
     const more = { address: address || undefined, ...words };
-    // To give up with the "already exists" that told of a leftover is to leave that object alone.
+    // Giving up on the attempt that told of a leftover means that the object is not imported.
     const leftover = resource.leftover?.attempt === shown ? undefined : resource.leftover;
+    // An attempt that ends the run, as on an interrupt, has not been recorded.
+    const isNew = attempt && !resource.attempts.some(({ errors }) => errors === attempt.errors);
+    const unsavedCreate = isNew ? unsavedAfter(state, resource, attempt) : resource.unsavedCreate;
     return shown
-      ? givenUp({ ...resource, leftover }, shown, more)
+      ? givenUp({ ...resource, leftover, unsavedCreate }, shown, more)
       : failing(resource, [{ ...ownFailure(`${address} was not applied`, words.advice), ...more }]);
   });
 }
@@ -101,7 +110,9 @@ function givenUp(
   { address, stage, step, errors }: Attempt,
   more: Partial<Failure>,
 ): Resource {
-  const failures = errors.map(({ diagnostic, verdict }): Failure => {
+  const [change, { unsavedCreate, leftover }] = [latestChange(resource), resource];
+  const left = step === 'create' && unsavedCreate && !leftover && leftBehindAdvice(unsavedCreate);
+  const failures = errors.map(({ diagnostic, verdict }, i): Failure => {
     // Only a provider's or a provisioner's error can be transient. One in the configuration never is.
     const needsRule = verdict.class === 'unknown' && diagnostic.address !== undefined;
     const canAdopt = verdict.class === 'exists' && step === 'create' && !verdict.fromProvisioner;
@@ -116,7 +127,8 @@ function givenUp(
       attempts: Math.max(resource.attempts.length, 1),
       snippet: needsRule ? suggestErrorsEntry(verdict) : undefined,
       diagnostic,
-      ...(canAdopt && adoptionAdvice(address, verdict)),
+      ...(left && i === 0 && { ...left, advice: `${verdict.advice} ${left.advice}` }),
+      ...(canAdopt && adoptionAdvice(address, change && idOfExisting(change, verdict), verdict.advice)),
       ...more,
     };
   });

@@ -4,7 +4,7 @@ import type { Applied, Moment } from '../action.js';
 import { changeAt, NO_ADDRESS, type Attempt } from '../state/resource.js';
 import { addressesWhere, at, failuresOf, updateEach, type RunState } from '../state/run-state.js';
 import { giveUp, hasClass, retryOrFail } from './attempts.js';
-import { existingIdIn, recordExisting, withoutLeftover } from './leftovers.js';
+import { existingIdIn, recordExisting, recordLookups, withoutLeftover } from './leftovers.js';
 import { leaveTainted } from './tainted.js';
 
 export function recordFailedPlan(
@@ -42,7 +42,7 @@ export function recordFailedSteps(
   moment: Moment,
 ): RunState {
   const planned = new Map(ready.plan.changes.map((change) => [change.address.text, change]));
-  const exists = (attempt: Attempt) => planned.has(attempt.address) && existingIdIn(attempt) !== undefined;
+  const exists = (attempt: Attempt) => existingIdIn(planned.get(attempt.address), attempt) !== undefined;
   const others = failed.filter((attempt) => !exists(attempt));
   const noted = updateEach(state, others, (resource, attempt) => {
     const change = planned.get(attempt.address);
@@ -56,5 +56,6 @@ export function recordFailedSteps(
   const isUnplaced = others.some((it) => it.address === NO_ADDRESS && hasClass(it, 'contention'));
   const suspects = log.steps.filter(({ ok }) => isUnplaced && !ok).map(({ change }) => change);
   const marked = updateEach(noted, suspects, (it) => (changeAt(it) ? { ...it, collided: true } : it));
-  return recordExisting(retryOrFail(marked, others, moment), failed.filter(exists), runOnCreate);
+  const retried = recordLookups(retryOrFail(marked, others, moment), others, runOnCreate);
+  return recordExisting(retried, failed.filter(exists), runOnCreate);
 }

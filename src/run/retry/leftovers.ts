@@ -1,77 +1,120 @@
-// A failed create can leave its object in Azure but not in state, so that its retry says "already exists".
-import { recoveryFor, whyNotImport } from '../../recover/leftover.js';
-import { objectKey } from '../../recover/ownership.js';
+// Finds the objects that this run's failed creates left outside state, so that the retry's plan imports them.
 import { groupBy } from '../../collections.js';
+import { whyNotRepeat } from '../../recover/advice.js';
+import { recoveryFor, whyNotImport, type Existing } from '../../recover/leftover.js';
+import { idOfExisting } from '../../recover/object-id.js';
+import { objectKey } from '../../recover/ownership.js';
 import { withoutKeys } from '../../terraform/address.js';
-import type { Plan } from '../../terraform/plan.js';
+import type { Change, Plan } from '../../terraform/plan.js';
 import type { GiveUp } from '../action.js';
 import { changeAt, type Attempt, type Leftover } from '../state/resource.js';
 import { at, updateAll, updateEach, withNotes, type RunState } from '../state/run-state.js';
 import type { Note } from '../summary/types.js';
 import { giveUp } from './attempts.js';
 
-const NOTES = {
-  keep: 'Azure made it, though the provider did not see that, so it is to be imported.',
-  replace: 'the failed attempt left it behind in Azure, so it is to be imported and replaced.',
-};
+/** The id of the object that is in a create's way, if that is all that the attempt failed with. */
+export function existingIdIn(change: Change | undefined, { errors }: Attempt): string | undefined {
+  return change && errors.length === 1 ? idOfExisting(change, errors[0].verdict) : undefined;
+}
 
-/** The id that a provider wants imported, if that is all that the attempt failed with. */
-export const existingIdIn = ({ errors }: Attempt) =>
-  errors.length === 1 ? errors[0].verdict.existingId : undefined;
+function recoveryAt(
+  state: RunState,
+  found: Pick<Existing, 'change' | 'id' | 'isUnchecked'>,
+  runOnCreate: string[],
+) {
+  const address = found.change.address.text;
+  const { unsavedCreate: unsaved, recoveries = 0 } = at(state, address);
+  const runsOnCreate = runOnCreate.includes(withoutKeys(address));
+  const replaceable = state.manifest.replaceLeftovers;
+  return recoveryFor({ ...found, unsaved, recoveries, runsOnCreate, replaceable });
+}
 
 /** After "already exists", this run's own leftovers are to be imported. Anything else is given up. */
 export function recordExisting(state: RunState, attempts: Attempt[], runOnCreate: string[]): RunState {
   const foreign: GiveUp[] = [];
-  const ours: (Leftover & { address: string })[] = [];
+  const ours: Leftover[] = [];
   for (const attempt of attempts) {
-    const { address } = attempt;
-    const { acceptedCreate: accepted, recoveries = 0 } = at(state, address);
-    const [change, id] = [changeAt(at(state, address)), existingIdIn(attempt)];
-    const runsOnCreate = runOnCreate.includes(withoutKeys(address));
-    const replaceable = state.manifest.replaceLeftovers;
-    const recovery = change && recoveryFor({ change, accepted, recoveries, runsOnCreate, replaceable });
-    if (typeof recovery !== 'string' || id === undefined) {
-      foreign.push({ address, attempt, gaveUp: typeof recovery === 'object' ? recovery.leave : undefined });
+    const { address, errors } = attempt;
+    const resource = at(state, address);
+    const [change, fate] = [changeAt(resource), resource.unsavedCreate?.fate];
+    const id = existingIdIn(change, attempt);
+    if (!change || id === undefined) {
+      foreign.push({ address, attempt });
       continue;
     }
-    ours.push({ address, id, attempt, recovery });
+    const isUnchecked = errors[0].verdict.existingId === undefined;
+    const recovery = recoveryAt(state, { change, id, isUnchecked }, runOnCreate);
+    if (typeof recovery === 'object') foreign.push({ address, attempt, gaveUp: recovery.leave });
+    else if (fate) ours.push({ id, attempt, recovery, fate });
   }
-  const next = updateEach(state, ours, (it, { id, attempt, recovery }) => ({
-    ...it,
-    leftover: { id, attempt, recovery },
-    recoveries: (it.recoveries ?? 0) + 1,
-  }));
-  // If a replacement made a leftover, that replacement has happened.
-  const pendingReplacements = new Set(state.pendingReplacements);
-  for (const { address } of ours) pendingReplacements.delete(address);
-  const notes = ours.map(({ address, recovery }): Note => ({
-    level: 'info',
-    text: `${address}: ${NOTES[recovery]}`,
-  }));
-  return giveUp(withNotes({ ...next, pendingReplacements }, notes), foreign);
+  const counted = updateAll(
+    state,
+    ours.map(({ attempt }) => attempt.address),
+    (it) => ({ ...it, recoveries: (it.recoveries ?? 0) + 1 }),
+  );
+  return giveUp(withLeftovers(counted, ours), foreign);
 }
 
-/** An import found nothing, so the create is tried again. A healthy object may only be slow to show, and stays ours. */
+/** Where a repeat would make a second object, the retry's plan first tries to import the id in the error. */
+export function recordLookups(state: RunState, attempts: Attempt[], runOnCreate: string[]): RunState {
+  const lookups = attempts.flatMap((attempt): Leftover[] => {
+    const resource = at(state, attempt.address);
+    const [change, fate] = [changeAt(resource), resource.unsavedCreate?.fate];
+    const isDue = attempt.step === 'create' && resource.status.kind === 'waiting' && fate?.next === 'look';
+    if (!isDue || !change || fate.id === undefined) return [];
+    const recovery = recoveryAt(state, { change, id: fate.id }, runOnCreate);
+    return [{ id: fate.id, attempt, recovery, fate }];
+  });
+  return withLeftovers(state, lookups);
+}
+
+function withLeftovers(state: RunState, leftovers: Leftover[]): RunState {
+  if (leftovers.length === 0) return state;
+  const found = leftovers.map((leftover) => ({ address: leftover.attempt.address, leftover }));
+  const next = updateEach(state, found, (it, { leftover }) => ({ ...it, leftover }));
+  // A replacement whose create made a leftover has deleted the old object, so it needs no `-replace` any more.
+  const pendingReplacements = new Set(state.pendingReplacements);
+  for (const { address } of found) pendingReplacements.delete(address);
+  return withNotes({ ...next, pendingReplacements }, leftovers.map(noteOn));
+}
+
+function noteOn({ attempt: { address }, recovery, fate }: Leftover): Note {
+  const plan =
+    fate.next === 'look'
+      ? 'a repeat could make a second one, so azstage first looks for it under the id in the error.'
+      : recovery === 'keep'
+        ? 'Azure made it, though the provider did not see that, so it is to be imported.'
+        : 'the failed attempt left it behind in Azure, so it is to be imported and replaced.';
+  return { level: 'info', text: `${address}: ${plan}` };
+}
+
+/** An import found nothing. An object that Azure is known to have finished may only be slow to show, and stays ours. */
 export function withoutLeftover(state: RunState, address: string): RunState {
   return updateAll(state, [address], (it) => ({
     ...it,
     leftover: undefined,
-    acceptedCreate: it.leftover?.recovery === 'keep' ? it.acceptedCreate : undefined,
+    unsavedCreate: it.unsavedCreate?.fate.result === 'succeeded' ? it.unsavedCreate : undefined,
   }));
 }
 
-/** The leftovers that a plan must not be allowed to import after all. */
+/** The leftovers that a plan must not import after all, and the creates in it that could make a second object. */
 export function unsafeRecoveries(state: Pick<RunState, 'resources' | 'manifest'>, plan: Plan): GiveUp[] {
   const leftovers = [...state.resources.values()].flatMap(({ leftover }) => leftover ?? []);
   const byObject = groupBy(leftovers, ({ id, attempt }) => objectKey(attempt.address, id));
-  return plan.changes.flatMap((change) => {
+  return plan.changes.flatMap((change): GiveUp | [] => {
     const address = change.address.text;
-    const { leftover } = at(state, address);
-    if (!leftover || change.action === 'create') return [];
+    const { leftover, unsavedCreate } = at(state, address);
+    const createsAnother =
+      change.importing === undefined && (change.action === 'create' || change.createFirst);
+    if (createsAnother) {
+      const isRisky = unsavedCreate && unsavedCreate.fate.next !== 'repeat';
+      return isRisky ? { address, gaveUp: whyNotRepeat(unsavedCreate) } : [];
+    }
+    if (!leftover) return [];
     const rival = byObject.get(objectKey(address, leftover.id))?.find((other) => other !== leftover);
     const gaveUp = rival
       ? `${rival.attempt.address} has the same id`
-      : whyNotImport(change, leftover, plan.state, state.manifest.replaceLeftovers);
+      : whyNotImport(change, leftover, plan.state);
     return gaveUp === undefined ? [] : { address, attempt: leftover.attempt, gaveUp };
   });
 }

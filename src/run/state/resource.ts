@@ -7,7 +7,8 @@
 //
 // After an error any of these is `waiting`, from which it comes back, or `failed`, which is final.
 import type { Verdict } from '../../classify/types.js';
-import type { AcceptedCreate, Recovery } from '../../recover/leftover.js';
+import type { Fate } from '../../recover/fate.js';
+import type { Recovery, UnsavedCreate } from '../../recover/leftover.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import type { Change } from '../../terraform/plan.js';
 import type { Failure, Write } from '../summary/types.js';
@@ -30,15 +31,20 @@ export interface Attempt {
   /** The step that failed. Whatever fails in a plan is a `read`. */
   step: 'create' | 'update' | 'delete' | 'read' | 'apply';
   tookMs: number;
+  /** The create returned an object along with its error, which Terraform has saved as tainted. */
+  isTainted?: boolean;
   /** The backoff that followed it. */
   delayMs?: number;
 }
 
+/** An object that the retry's plan tries to import. */
 export interface Leftover {
   id: string;
-  /** The "already exists" that told of it. */
+  /** The attempt whose error gave the id. */
   attempt: Attempt;
   recovery: Recovery;
+  /** That of the create which left it. */
+  fate: Fate;
 }
 
 export interface RecordedWrite extends Pick<Write, 'stage' | 'extra'> {
@@ -77,8 +83,8 @@ export interface Resource {
   readonly overwritten?: boolean;
   /** Its create failed, and may have left it tainted. */
   readonly failedCreate?: boolean;
-  /** A create that Azure accepted and that then failed. */
-  readonly acceptedCreate?: AcceptedCreate;
+  /** Its latest create that may have made an object outside state. */
+  readonly unsavedCreate?: UnsavedCreate;
   /** The object that such a create left behind. */
   readonly leftover?: Leftover;
   /** How many leftovers it has had. */
@@ -106,6 +112,16 @@ export function changeAt(resource: Resource): Change | undefined {
   const work = workAt(resource);
   return work.kind === 'pending' || work.kind === 'unfinished' ? work.change : undefined;
 }
+
+/** Its change, even if that is done. A diff that never goes away is applied again without becoming pending. */
+export function latestChange(resource: Resource): Change | undefined {
+  const work = workAt(resource);
+  return work.kind === 'unchanged' ? resource.approved : work.change;
+}
+
+/** Whether an object outside state may have the values of this run's create, and would be imported with them. */
+export const mayHoldPlannedValues = ({ unsavedCreate }: Resource): boolean =>
+  unsavedCreate?.fate.mayKeepLeftover ?? false;
 
 export const isDone = (resource: Resource): boolean => workAt(resource).kind === 'done';
 
@@ -143,7 +159,7 @@ export function asScheduled(resource: Resource, change: Change): Change {
 }
 
 /** The object that a failed create may have left is gone once a delete at its address has succeeded. */
-export const afterDelete = (resource: Resource): Resource => ({ ...resource, acceptedCreate: undefined });
+export const afterDelete = (resource: Resource): Resource => ({ ...resource, unsavedCreate: undefined });
 
 export function failing(resource: Resource, failures: NonEmpty<Failure>): Resource {
   const { status } = resource;

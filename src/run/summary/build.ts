@@ -1,6 +1,7 @@
 // Builds the part of the summary that tells what was applied and what is left.
 import { withoutKeys } from '../../terraform/address.js';
-import { adoptFlag, replaceFlag } from '../../terraform/import-file.js';
+import { replaceFlag } from '../../terraform/import-file.js';
+import { leftBehindNotes } from '../retry/left-behind.js';
 import { leftoversOf, replacesOf } from '../state/imports.js';
 import { scheduleOf } from '../state/pending.js';
 import { failuresOf, type RunState } from '../state/run-state.js';
@@ -63,17 +64,9 @@ export function closingNotes(state: RunState): Note[] {
   const replacements = replacesOf(state, leftovers).filter(
     (it) => state.passes > 0 && (placed.has(it) || placed.has(withoutKeys(it))),
   );
-  const notes = [
-    {
-      text: 'This run left these in Azure, and they may not be in state. Add this to the next run:',
-      snippet: leftovers.map(adoptFlag).join(' '),
-    },
-    {
-      text: 'State does not remember that these are still to be replaced. Add this to the next run:',
-      snippet: replacements.map(replaceFlag).join(' '),
-    },
-  ];
-  return notes.filter(({ snippet }) => snippet !== '').map((note) => ({ level: 'warning', ...note }));
+  const text = 'State does not remember that these are still to be replaced. Add this to the next run:';
+  const snippet = replacements.map(replaceFlag).join(' ');
+  return [...leftBehindNotes(state), ...(snippet ? [{ level: 'warning', text, snippet } as const] : [])];
 }
 
 /** An import block whose id is partly masked does not work as it is printed. */
