@@ -40,26 +40,30 @@ const PLACES: Readonly<Record<string, string>> = {
   vault: 'in Vault',
 };
 
-/** What such a create may have left, where to look for it, and how to adopt it. */
-export function leftBehindAdvice({ change, fate }: UnsavedCreate): { advice: string; adopt?: string } {
+/** What such a create may have left, where to look for it, and how to adopt it. `earlierId` is an earlier leftover's. */
+export function leftBehindAdvice(
+  { change, fate }: UnsavedCreate,
+  earlierId?: string,
+): { advice: string; adopt?: string } {
   const { text: address, type } = change.address;
   const place = PLACES[type.split('_')[0] ?? ''] ?? "in its provider's service";
   if (fate.identity === 'action')
     return { advice: `Check ${place} whether ${address} took effect, because the next run sends it again.` };
 
   const name = textOf(memberOf(change.after, 'display_name')) ?? textOf(memberOf(change.after, 'name'));
+  const id = fate.id ?? (fate.foundNothing ? earlierId : undefined);
   const named = name ? `, with the name ${JSON.stringify(name)}` : '';
   const sentences = [
     `${address} may exist ${place}${named}, but it is not in state.`,
     fate.identity !== 'fixed' && 'Look for it before you run again, or you may get a second one.',
-    `If it is there, delete it or run again with this flag${fate.id ? '' : ' and its id'}.`,
+    `If it is there, delete it or run again with this flag${id ? '' : ' and its id'}.`,
     fate.result === 'failed' &&
       fate.whyNotDeleteTainted === undefined &&
       `Azure failed its create, so also pass ${replaceFlag(address)}.`,
-    fate.foundNothing && !fate.id && 'A run without the flag stops at "already exists", and prints the id.',
+    fate.foundNothing && !id && 'A run without the flag stops at "already exists", and prints the id.',
   ];
   return {
     advice: sentences.filter(Boolean).join(' '),
-    adopt: adoptFlag({ address, id: fate.id ?? UNKNOWN_ID }),
+    adopt: adoptFlag({ address, id: id ?? UNKNOWN_ID }),
   };
 }

@@ -230,7 +230,8 @@ test("[extra] a manifest's pattern that backtracks for ever is named, and the ru
 test('[extra] backoff in place is counted once against the budget of a later retry', async (t) => {
   const files = {
     'main.tf': requireScriptable + thing('a'),
-    'stages.yaml': 'retry: { delay: 1m, max_delay: 1m, budget: 150s }',
+    'stages.yaml':
+      'retry: { delay: 1m, max_delay: 1m, budget: 150s }\nleftovers: { replace: scriptable_thing }',
   };
   const p = await project(t, { scriptable: {}, files });
   p.scriptable.refuse({ name: 'a', action: 'create', times: 1 });

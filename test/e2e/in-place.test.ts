@@ -43,7 +43,8 @@ test('a read of a provider whose settings are not known yet is deferred, not wai
 });
 
 test('attempts in place and by planning again count against one limit [extra]', async (t) => {
-  const p = await scripted(t, thing('a'), { files: manifest({ retry: { attempts: 4 } }) });
+  const files = manifest({ retry: { attempts: 4 }, leftovers: { replace: ['scriptable_thing'] } });
+  const p = await scripted(t, thing('a'), { files });
   p.scriptable.refuse({ action: 'create' });
   p.scriptable.refuse({ action: 'create', state: true });
   p.scriptable.refuse({ action: 'create', times: Infinity });

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { APPLY, failures, step } from '../fixtures/steps.js';
 import { subscription } from '../support/azure/ids.js';
-import { endpointId, faults, workspaceId } from '../support/azure/index.js';
+import { armId, endpointId, faults, workspaceId } from '../support/azure/index.js';
 import * as hcl from '../support/hcl.js';
 import { project, type Project } from '../support/project.js';
 import test from '../support/serial.js';
@@ -66,6 +66,7 @@ for (const relay of [true, false]) {
   test(`what is not ours, or may hold data, is left alone and its import block is printed${relay ? '' : ', without the relay [extra]'}`, async (t) => {
     const foreign = ['foreign', 'unchecked', 'raced'];
     const busy = { code: 'AnotherOperationInProgress', message: 'Another operation is in progress.' };
+    const preempted = { code: 'OperationPreempted', message: 'A more recent operation preempted it.' };
     const twins = [endpoint('left', 'twin'), endpoint('right', 'twin')];
     const blocks = [hcl.workspace(), ...foreign.map((name) => endpoint(name)), ...twins];
     const p = await project(t, {
@@ -90,7 +91,7 @@ for (const relay of [true, false]) {
           return { status: 409, body: { error: busy } };
         },
       ),
-      faults.failedOperation('lake', { leave: true }),
+      faults.failedOperation('lake', { error: preempted, leave: true }),
       // Two blocks name one object. Both fail; then one creates it, and the other finds it there.
       faults.failedOperation('twin', { times: 2 }),
     );
@@ -146,4 +147,48 @@ test('an empty list of replaceable types turns recovery off', async (t) => {
   t.deepEqual(p.state().addresses, []);
   const address = 'azurerm_private_endpoint.ui';
   t.deepEqual(failures(p, 'snippet'), { [address]: importBlock(address, endpointId('ui')) });
+});
+
+for (const [how, ...flags] of [['with the relay'], ['without the relay [extra]', '--no-relay']]) {
+  test(`an endpoint that another team made during the wait is not deleted, ${how}`, async (t) => {
+    const p = await project(t, {
+      keepProviders: true,
+      files: { 'main.tf': hcl.providers() + endpoint('ui') },
+      azure: { faults: [faults.failedOperation('ui')] },
+    });
+    const subnet = { id: armId('Microsoft.Network/virtualNetworks/hub/subnets/theirs') };
+    p.azure.faults.push({
+      intercept({ kind }) {
+        const [ours] = p.azure.writes('ui');
+        if (kind === 'read' && p.azure.writes().length === 1)
+          p.azure.seed(endpointId('ui'), { properties: { ...ours.body.properties, subnet } });
+        return undefined;
+      },
+    });
+    const { exitCode, all } = await p.azstage(...APPLY, ...flags);
+    t.deepEqual(methods(p, 'ui'), ['PUT'], all);
+    t.is(exitCode, 1, all);
+    t.deepEqual(p.state().addresses, []);
+    t.like(p.report().failures, [{ gaveUp: 'its subnet_id is not the one that this run wrote' }]);
+  });
+}
+
+test('a workspace whose create Azure failed without a reason is replaced, although its type can hold data', async (t) => {
+  const error = { code: 'Failed', message: 'The operation failed.' };
+  const p = await project(t, {
+    keepProviders: true,
+    files: { 'main.tf': hcl.providers() + hcl.workspace() + hcl.workspace('again', { name: 'again' }) },
+    azure: { faults: [faults.failedOperation('lake', { error, leave: true })] },
+  });
+  t.like(await p.azstage(...APPLY, '-target=azurerm_databricks_workspace.this'), { exitCode: 0 });
+  t.deepEqual(methods(p, 'lake'), ['PUT', 'DELETE', 'PUT']);
+  t.deepEqual(p.azure.states(), { lake: 'Succeeded' });
+
+  // One that fails in the same way again stays in Azure, and the summary says so.
+  p.azure.faults.push(faults.failedOperation('again', { error, leave: true, action: 'create', times: 2 }));
+  t.like(await p.azstage(...APPLY), { exitCode: 1 });
+  t.deepEqual(methods(p, 'lake').slice(3), []);
+  t.deepEqual(failures(p, 'adopt'), {
+    'azurerm_databricks_workspace.again': `--adopt 'azurerm_databricks_workspace.again=${workspaceId('again')}'`,
+  });
 });

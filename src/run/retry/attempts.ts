@@ -111,7 +111,11 @@ function givenUp(
   more: Partial<Failure>,
 ): Resource {
   const [change, { unsavedCreate, leftover }] = [latestChange(resource), resource];
-  const left = step === 'create' && unsavedCreate && !leftover && leftBehindAdvice(unsavedCreate);
+  const left =
+    step === 'create' &&
+    unsavedCreate &&
+    !leftover &&
+    leftBehindAdvice(unsavedCreate, resource.recovered?.at(-1));
   const failures = errors.map(({ diagnostic, verdict }, i): Failure => {
     // Only a provider's or a provisioner's error can be transient. One in the configuration never is.
     const needsRule = verdict.class === 'unknown' && diagnostic.address !== undefined;

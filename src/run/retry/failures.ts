@@ -1,10 +1,16 @@
 // Decides what the errors of a plan or an apply mean for each address.
-import { foundNothingToImport, protectedInstance } from '../../terraform/known-diagnostics.js';
+import { protectedInstance } from '../../terraform/known-diagnostics.js';
 import type { Applied, Moment } from '../action.js';
 import { changeAt, NO_ADDRESS, type Attempt } from '../state/resource.js';
-import { addressesWhere, at, failuresOf, updateEach, type RunState } from '../state/run-state.js';
+import { at, failuresOf, updateEach, type RunState } from '../state/run-state.js';
 import { giveUp, hasClass, retryOrFail } from './attempts.js';
-import { existingIdIn, recordExisting, recordLookups, withoutLeftover } from './leftovers.js';
+import {
+  existingIdIn,
+  leftoversNotFound,
+  recordExisting,
+  recordLookups,
+  withoutLeftover,
+} from './leftovers.js';
 import { leaveTainted } from './tainted.js';
 
 export function recordFailedPlan(
@@ -14,9 +20,7 @@ export function recordFailedPlan(
   moment: Moment,
 ): RunState {
   const diagnostics = failed.flatMap(({ errors }) => errors.map(({ diagnostic }) => diagnostic));
-  const gone = addressesWhere(state, ({ leftover }) => leftover).filter((address) =>
-    diagnostics.some((error) => foundNothingToImport(error, address)),
-  );
+  const gone = leftoversNotFound(state, diagnostics);
   // Any other error will come again in the next plan.
   if (gone.length > 0) return gone.reduce(withoutLeftover, state);
   if (endsRun) {

@@ -35,7 +35,7 @@ export function leftBehindNotes({ resources }: Resources): Note[] {
     },
     ...unsaved
       .filter((it) => !inFlight.includes(it))
-      .map(leftBehindAdvice)
+      .map((it) => leftBehindAdvice(it, resources.get(it.change.address.text)?.recovered?.at(-1)))
       .map(({ advice, adopt }) => ({ text: advice, ...(adopt && { snippet: adopt }) })),
   ];
   return [...notes, ...keptUnseen(all)].flatMap((note) => (note ? { level: 'warning', ...note } : []));

@@ -4,9 +4,12 @@ import { whyNotRepeat } from '../../recover/advice.js';
 import { recoveryFor, whyNotImport, type Existing } from '../../recover/leftover.js';
 import { idOfExisting } from '../../recover/object-id.js';
 import { objectKey } from '../../recover/ownership.js';
-import { withoutKeys } from '../../terraform/address.js';
+import { addressOf, withoutKeys } from '../../terraform/address.js';
+import type { Diagnostic } from '../../terraform/diagnostic.js';
+import { foundNothingToImport } from '../../terraform/known-diagnostics.js';
 import type { Change, Plan } from '../../terraform/plan.js';
 import type { GiveUp } from '../action.js';
+import { leftoversOf } from '../state/imports.js';
 import { changeAt, type Attempt, type Leftover } from '../state/resource.js';
 import { at, updateAll, updateEach, withNotes, type RunState } from '../state/run-state.js';
 import type { Note } from '../summary/types.js';
@@ -23,10 +26,10 @@ function recoveryAt(
   runOnCreate: string[],
 ) {
   const address = found.change.address.text;
-  const { unsavedCreate: unsaved, recoveries = 0 } = at(state, address);
+  const { unsavedCreate: unsaved, recovered = [] } = at(state, address);
   const runsOnCreate = runOnCreate.includes(withoutKeys(address));
   const replaceable = state.manifest.replaceLeftovers;
-  return recoveryFor({ ...found, unsaved, recoveries, runsOnCreate, replaceable });
+  return recoveryFor({ ...found, unsaved, recoveries: recovered.length, runsOnCreate, replaceable });
 }
 
 /** After "already exists", this run's own leftovers are to be imported. Anything else is given up. */
@@ -47,11 +50,11 @@ export function recordExisting(state: RunState, attempts: Attempt[], runOnCreate
     if (typeof recovery === 'object') foreign.push({ address, attempt, gaveUp: recovery.leave });
     else if (fate) ours.push({ id, attempt, recovery, fate });
   }
-  const counted = updateAll(
-    state,
-    ours.map(({ attempt }) => attempt.address),
-    (it) => ({ ...it, recoveries: (it.recoveries ?? 0) + 1 }),
-  );
+  const ids = ours.map(({ id, attempt: { address } }) => ({ address, id }));
+  const counted = updateEach(state, ids, (it, { id }) => ({
+    ...it,
+    recovered: [...(it.recovered ?? []), id],
+  }));
   return giveUp(withLeftovers(counted, ours), foreign);
 }
 
@@ -86,6 +89,24 @@ function noteOn({ attempt: { address }, recovery, fate }: Leftover): Note {
         ? 'Azure made it, though the provider did not see that, so it is to be imported.'
         : 'the failed attempt left it behind in Azure, so it is to be imported and replaced.';
   return { level: 'info', text: `${address}: ${plan}` };
+}
+
+/** The importer of `azurerm_subscription` has its own words for that, and they name no address. */
+const NO_SUCH_ALIAS = /^failed reading Subscription Alias: unexpected status 404/;
+
+/** The addresses at which a plan found nothing to import. */
+export function leftoversNotFound(state: RunState, errors: Diagnostic[]): string[] {
+  const imported = leftoversOf(state).flatMap(({ address }) =>
+    at(state, address).status.kind === 'failed' ? [] : address,
+  );
+  const subscriptions = imported.filter((address) => addressOf(address).type === 'azurerm_subscription');
+  const noneExists =
+    errors.filter(({ summary }) => NO_SUCH_ALIAS.test(summary)).length === subscriptions.length;
+  return imported.filter(
+    (address) =>
+      errors.some((error) => foundNothingToImport(error, address)) ||
+      (noneExists && subscriptions.includes(address)),
+  );
 }
 
 /** An import found nothing. An object that Azure is known to have finished may only be slow to show, and stays ours. */

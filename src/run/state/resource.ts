@@ -87,8 +87,8 @@ export interface Resource {
   readonly unsavedCreate?: UnsavedCreate;
   /** The object that such a create left behind. */
   readonly leftover?: Leftover;
-  /** How many leftovers it has had. */
-  readonly recoveries?: number;
+  /** The id of each leftover that an "already exists" has told of, oldest first. */
+  readonly recovered?: readonly string[];
   /** An update that failed, until a plan shows that it will be sent again. */
   readonly failedUpdate?: { change: Change; attempt: Attempt };
   /** It failed because something else was writing to its parent. */

@@ -45,6 +45,8 @@ export class DataPlane {
     if (path.startsWith('/v1/sys/policies/acl/')) {
       return this.#policy(call, `${workspace}/policies/${nameOf(path)}`);
     }
+    if (path.startsWith('/v1/auth/token/') && call.method !== 'GET')
+      return this.#token(call, workspace, path);
     const [, kind = '', verb = ''] = /^\/api\/2\.\d\/([^/]+)\/([^/]+)$/.exec(path) ?? [];
     const idField = idFields[kind];
     if (pages[path] || !idField) return pages[path] ?? workspaceError(404, `No such path: ${path}`);
@@ -60,6 +62,19 @@ export class DataPlane {
     if (method === 'DELETE') this.objects.delete(key);
     else this.objects.set(key, body);
     return { status: 204 };
+  }
+
+  #token({ body }: Call, workspace: string, path: string): Reply {
+    const accessor = String(body.accessor ?? `accessor${++this.#created}`);
+    const key = `${workspace}/tokens/${accessor}`;
+    if (nameOf(path) === 'create') this.objects.set(key, body);
+    const data = {
+      accessor,
+      policies: [],
+      issue_time: '2026-03-02T08:15:07Z',
+      expire_time: '2999-01-01T00:00:00Z',
+    };
+    return ok({ auth: { accessor, client_token: `made-up-${accessor}` }, data });
   }
 
   #compute(body: Body, folder: string, verb: string, idField: string): Reply {

@@ -103,15 +103,13 @@ export function notFoundOnReadBack(on: Match, { times = 1, leave = true } = {}):
   };
 }
 
-/** A write gets no answer. With `accepted`, Azure carries it out all the same. */
-export function droppedConnection(on: Match, { times = 1, accepted = false } = {}): Fault {
-  return {
-    intercept(call, arm) {
-      if (!writeTo(on)(call) || times-- <= 0) return undefined;
-      if (accepted) void arm.answer(call);
-      return { status: 0 };
-    },
-  };
+/** The connection drops before a write has reached Azure. */
+export const droppedConnection = (on: Match, options?: Times) =>
+  answer(writeTo(on), () => ({ status: 0 }), options);
+
+/** Azure carries a write out, and the connection drops before its answer. */
+export function lostAnswer(on: Match, { times = 1 }: Times = {}): Fault {
+  return { losesAnswer: (call) => writeTo(on)(call) && times-- > 0 };
 }
 
 export const kustoInternalError = (options?: Times) =>

@@ -1,10 +1,11 @@
-// A loopback Azure for the real azurerm provider: routes each request past the faults, and logs it.
+// A loopback Azure for the real azurerm and azuread providers: routes each request past the faults, and logs it.
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { matches, nameOf, type Body, type Call, type Match, type Reply } from './call.js';
 import { DataPlane, insideWorkspace, workspaceError } from './data-plane.js';
 import { concurrentUpdate } from './errors.js';
+import { Graph, isGraph } from './graph.js';
 import { isWorkspace } from './ids.js';
 import { discoveryPath, isLogin, login, loginEnv } from './login.js';
 import { ResourceManager, type Operation } from './resource-manager.js';
@@ -13,6 +14,8 @@ import { certificatePem, serve, serveDeadEnd, type Listener } from './server.js'
 export interface Fault {
   /** Answers in Azure's place, or returns nothing to let the request pass. The first answer wins. */
   intercept?(call: Call, arm: ResourceManager): Reply | undefined;
+  /** Whether the connection drops after the request has been carried out. A refusal always arrives. */
+  losesAnswer?(call: Call): boolean;
   /** Changes an operation as it starts. Every fault gets its turn. */
   alter?(operation: Operation, arm: ResourceManager): void;
 }
@@ -36,6 +39,7 @@ export class Azure {
   /** Addresses beyond loopback that something tried to reach, in vain. */
   readonly escapes: string[] = [];
   readonly dataPlane = new DataPlane();
+  readonly graph = new Graph();
   faults: Fault[] = [];
   writeMs = 0;
 
@@ -116,7 +120,10 @@ export class Azure {
       signIns: this.#signIns,
     };
     this.log.push(call);
-    const reply = await this.#answer(call);
+    const answer = await this.#answer(call);
+    const succeeded = answer.status >= 200 && answer.status < 300;
+    const reply: Reply =
+      succeeded && this.faults.some((it) => it.losesAnswer?.(call)) ? { status: 0 } : answer;
     call.status = reply.status;
     const headers = { 'x-ms-request-id': randomUUID(), 'x-ms-correlation-request-id': randomUUID() };
     return { ...reply, headers: { ...headers, ...reply.headers } };
@@ -128,6 +135,7 @@ export class Azure {
       const reply = fault.intercept?.(call, this.#arm);
       if (reply) return reply;
     }
+    if (isGraph(call.id)) return this.graph.answer(call);
     const inside = insideWorkspace(call.id);
     if (!inside) return this.#arm.answer(call);
     const exists = [...this.#arm.objects.keys()].some(

@@ -20,6 +20,8 @@ export interface Call {
   end?: number;
   error?: string;
   collided?: boolean;
+  /** It succeeded, or took effect in spite of its error. */
+  landed?: boolean;
 }
 
 export interface Refusal {
@@ -27,6 +29,8 @@ export interface Refusal {
   detail?: string;
   /** The object is returned along with the error, so Terraform marks a create as tainted. */
   state?: boolean;
+  /** The service has carried the write out all the same. */
+  landed?: boolean;
 }
 
 /** Which calls a fault strikes: by default the first write of any object. */
@@ -62,6 +66,12 @@ export class Script {
   /** Without `text`, the error is Azure's `AnotherOperationInProgress`. */
   refuse({ text, detail, state, ...match }: Match & Partial<Refusal> = {}) {
     this.on(match, () => ({ text: text ?? busy(), detail, state }));
+  }
+
+  /** The write takes effect, and the provider hears nothing of that. */
+  loseAnswer(match: Match = {}) {
+    const text = 'performing CreateOrUpdate: HTTP response was nil; connection may have been reset';
+    this.on(match, () => ({ text, landed: true }));
   }
 
   /** From now on, refuses a write that starts while another with the same `parent` is running. */
@@ -122,14 +132,15 @@ export class Script {
       parent !== undefined &&
       [...this.#cancels.keys()].some((other) => other.action !== 'read' && other.parent === parent);
     this.calls.push(call);
-    const refusal = collides
+    const refusal: Refusal | undefined = collides
       ? { text: this.#collision!() }
       : await new Promise<Refusal | undefined>((resolve, reject) => {
           this.#cancels.set(call, resolve);
           this.#work(call, process).then(resolve, reject);
         });
     this.#cancels.delete(call);
-    Object.assign(call, { end: performance.now(), error: refusal?.text, collided: collides });
+    const landed = !refusal || Boolean(refusal.landed ?? refusal.state);
+    Object.assign(call, { end: performance.now(), error: refusal?.text, collided: collides, landed });
     return refusal;
   }
 
