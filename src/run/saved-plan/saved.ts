@@ -130,7 +130,8 @@ async function manifestFor(project: Project, request: Request, saved?: Saved): P
 export async function readSavedPlan(tools: Tools, { file, zip, saved, request }: Opened): Promise<Outcome> {
   const { project, recorder, relay, signal } = tools;
   recorder.emit({ type: 'activity', text: 'Checking the saved plan' });
-  if (saved?.types) relay.limitSchemasTo(saved.types);
+  // After an earlier apply of this plan, state may have other types.
+  if (saved?.types && !request.resume) relay.limitSchemasTo(saved.types);
   const [current, graph, read] = await Promise.allSettled([
     zip && refuseIfOutdated(project, request, zip, saved),
     tools.layout.load(),
