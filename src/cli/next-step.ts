@@ -1,5 +1,6 @@
 // The command to type after a run, from how it ended and how it was started.
 import { join } from 'shlex';
+import { UNKNOWN_ID } from '../recover/advice.js';
 import type { NextStep } from '../run/summary/context.js';
 import type { Summary } from '../run/summary/types.js';
 import { replaceFlag } from '../terraform/import-file.js';
@@ -61,11 +62,7 @@ function startAgain(condition: string, summary: Summary, commandLine: CommandLin
   const { flags, command } = commandLine;
   const written = new Set(writes.map(({ address }) => address));
   const asked = named(flags, 'replace').flatMap(({ value }) => (written.has(value) ? [] : value));
-  const needed = [
-    ...[...new Set([...asked, ...replace])].map(replaceFlag),
-    ...(summary.adopt ?? []),
-    ...more,
-  ];
+  const needed = [...more, ...[...new Set([...asked, ...replace])].map(replaceFlag)];
   if (planFile !== undefined) {
     const words = ['plan', ...(mode === 'normal' ? [] : [`-${mode}`]), ...needed, `-out=${join([planFile])}`];
     return {
@@ -87,27 +84,43 @@ function startAgain(condition: string, summary: Summary, commandLine: CommandLin
   };
 }
 
-/** Ways out that only the user can choose, because they take over or delete an object. */
-function choices(summary: Summary, commandLine: CommandLine): NextStep[] {
-  const { failures, adopt = [] } = summary;
-  const existing = failures.filter((it) => it.adopt && !adopt.includes(it.adopt));
-  const imports = existing.flatMap((it) => it.adopt ?? []);
-  // An object in the Failed state imports as if it were healthy. Of several, the user must pick those to replace.
-  const broken = existing.length === 1 ? existing.flatMap(({ address }) => address ?? []) : [];
-  const doomed = failures.flatMap(({ stop }) => (stop?.kind === 'protected' ? stop.addresses : []));
+/** Only the user can tell whether an object outside state is theirs to take over, and whether it may be deleted. */
+function adoptions(summary: Summary, commandLine: CommandLine): NextStep[] {
+  const found = summary.failures.filter(({ adopt }) => adopt);
+  const imports = [...new Set([...found.flatMap(({ adopt }) => adopt ?? []), ...(summary.adopt ?? [])])];
+  if (imports.length === 0) return [];
+  const lookUp = imports.some((flag) => flag.endsWith(`=${UNKNOWN_ID}'`))
+    ? ` (put its id in the place of ${UNKNOWN_ID})`
+    : '';
   const offer = (condition: string, flags: string[]) =>
-    flags.length > 0 ? [startAgain(condition, summary, commandLine, flags)] : [];
+    startAgain(condition + lookUp, summary, commandLine, flags);
+  // An object in the Failed state imports as if it were healthy. Of several, the user must pick those to replace.
+  const only = imports.length === 1 ? found[0]?.address : undefined;
   return [
-    ...offer('If what already exists is yours, and Azure shows it as healthy', imports),
-    ...offer(
-      'If it is yours, shows as Failed, and may be deleted and created again',
-      broken.flatMap((address) => [...imports, replaceFlag(address)]),
-    ),
-    ...offer(
-      'If what is protected is meant to be deleted',
-      doomed.map((value) => spelled({ name: 'allow-delete', value })),
-    ),
+    offer('If the object is there, is yours and is healthy', imports),
+    ...(only === undefined
+      ? []
+      : [offer('If it is yours, shows as Failed and may be deleted', [...imports, replaceFlag(only)])]),
   ];
+}
+
+function allowedDeletes(summary: Summary, commandLine: CommandLine): NextStep[] {
+  const doomed = summary.failures.flatMap(({ stop }) => (stop?.kind === 'protected' ? stop.addresses : []));
+  const flags = doomed.map((value) => spelled({ name: 'allow-delete', value }));
+  return flags.length > 0
+    ? [startAgain('If you do mean to delete what is protected', summary, commandLine, flags)]
+    : [];
+}
+
+function conditionOf({ result, failures, notes }: Summary): string {
+  if (result === 'succeeded') return 'To apply what is left';
+  if (result === 'interrupted')
+    return notes.some(({ level, snippet }) => level === 'warning' && snippet)
+      ? 'When you have seen to the warnings'
+      : 'To go on';
+  return failures.length > 0 && failures.every(({ adopt }) => adopt)
+    ? 'If the object is not there'
+    : 'When the cause is mended';
 }
 
 /** A check or a hook can fail, and then pass, with no change to the configuration. */
@@ -122,25 +135,20 @@ export function nextSteps(summary: Summary, commandLine: CommandLine): NextStep[
   }
   if (result === 'succeeded' && remaining.length === 0) return [];
 
+  const choices = [...adoptions(summary, commandLine), ...allowedDeletes(summary, commandLine)];
   // The same command would only meet the same object again.
-  const onlyExists =
-    failures.length > 0 && failures.every((it) => it.adopt && !summary.adopt?.includes(it.adopt));
-  if (onlyExists) return choices(summary, commandLine);
+  if (failures.length > 0 && failures.every((it) => it.class === 'exists' && it.adopt)) return choices;
 
-  const goOn = { succeeded: 'To apply what is left', interrupted: 'To go on' };
-  const condition = result === 'failed' ? 'When the cause is mended' : goOn[result];
-  const resumed = resumable === true || named(commandLine.flags, 'resume').length > 0;
+  const condition = conditionOf(summary);
   const isUnspent = writes.length === 0 && plan !== undefined && failures.every(isFromOutside);
-  // `--adopt` is part of what is approved, so it takes a new plan. So does a refusal of the plan itself.
-  const needsNewPlan = (summary.adopt ?? []).length > 0 || failures.some(({ stop }) => stop);
-  if (planFile === undefined || needsNewPlan || !(resumable || isUnspent))
-    return [startAgain(condition, summary, commandLine, []), ...choices(summary, commandLine)];
+  if (planFile === undefined || failures.some(({ stop }) => stop) || !(resumable || isUnspent))
+    return [startAgain(condition, summary, commandLine, []), ...choices];
 
-  const flags = [...untilFlags(summary, commandLine), ...(resumed ? ['--resume'] : [])];
-  if (result !== 'failed') return [applyFile(condition, commandLine, planFile, flags)];
+  const resumes = resumable === true || named(commandLine.flags, 'resume').length > 0;
+  const flags = [...untilFlags(summary, commandLine), ...(resumes ? ['--resume'] : [])];
   return [
     applyFile(condition, commandLine, planFile, flags),
-    startAgain('If you change the configuration', summary, commandLine, []),
-    ...choices(summary, commandLine),
+    ...(result === 'failed' ? [startAgain('If you change the configuration', summary, commandLine, [])] : []),
+    ...choices,
   ];
 }

@@ -69,12 +69,12 @@ const CASES: [what: string, line: string, summary: Summary, commands: string[]][
     'a leftover of a saved plan',
     'apply f',
     { ...failed, ...resumable, adopt: ["--adopt 'a.b=/id'"] },
-    ["azstage plan --adopt 'a.b=/id' -out='my plan'"],
+    ["azstage apply --resume 'my plan'", NEW_PLAN, "azstage plan --adopt 'a.b=/id' -out='my plan'"],
   ],
   [
     'an object that exists is adopted only by choice',
     'apply',
-    { ...failed, failures: [failure({ address: 'a.b', adopt: "--adopt 'a.b=/id'" })] },
+    { ...failed, failures: [failure({ address: 'a.b', class: 'exists', adopt: "--adopt 'a.b=/id'" })] },
     ["azstage apply --adopt 'a.b=/id'", "azstage apply --adopt 'a.b=/id' -replace='a.b'"],
   ],
   [
@@ -93,6 +93,14 @@ for (const [what, line, summary, commands] of CASES) {
     );
   });
 }
+
+test('a create that may have left an object is not simply run again', (t) => {
+  const failures = [failure({ address: 'a.b', class: 'network', adopt: "--adopt 'a.b=ID'" })];
+  t.like(steps('apply', { ...failed, failures }), [
+    { text: 'If the object is not there, run this:', command: 'azstage apply' },
+    { text: 'If the object is there, is yours and is healthy (put its id in the place of ID), run this:' },
+  ]);
+});
 
 test('the value of a -var or an unknown flag is never repeated, and the text asks for it', (t) => {
   t.deepEqual(steps('apply -var password=hunter2 -odd=hunter2', failed, { chdir: 'my infra' }), [

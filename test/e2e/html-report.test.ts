@@ -69,7 +69,7 @@ test("a failure shows its cause, and the provider's text stays text", async (t) 
     (await page.locator('.failure details').innerText()).includes('</pre></failure><img src=x onerror='),
   );
   t.is(await page.locator('img').count(), 0);
-  t.is(await page.title(), 'azstage: apply failed');
+  t.regex(await page.title(), /^azstage: apply failed in \/.*\/work$/);
 });
 
 test("a plan shows its stages and Terraform's diff", async (t) => {

@@ -19,14 +19,14 @@ test('a run with a retry has one total of each kind, one warning and no error [c
   t.is(stderr, '');
   t.deepEqual(stdout.match(/Plan: .*/g), ['Plan: 3 to add, 0 to change, 0 to destroy.']);
   t.deepEqual(stdout.match(/.* complete!.*/g), [
-    'Apply complete! Resources: 3 added, 0 changed, 0 destroyed.',
+    'Apply complete! Resources: 3 added, 0 changed, 1 destroyed.',
   ]);
   t.regex(stdout, /^terraform_data\.flaky: Attempt 1 failed \(network\), retrying in .*proxy is restarting/m);
   t.notRegex(stdout, /^Error:|targeting|may be incomplete/m);
   t.deepEqual(stdout.match(/^Warning: .*/gm), ['Warning: Value for undeclared variable']);
   t.regex(
     stdout,
-    /^azstage: apply succeeded[^]*\n {2}second +applied +1 added +2 .*\n {2}rest +applied .*$/m,
+    /^azstage: apply succeeded[^]*\n {2}second +applied +1 added, 1 destroyed +2 .*\n {2}rest +applied .*$/m,
   );
 
   const again = await p.azstage(...APPLY);
@@ -111,7 +111,7 @@ test('-json is one stream for a run of several passes', async (t) => {
     ['warn'],
   );
   t.is(of('change_summary').length, 1);
-  t.like(of('change_summary')[0].changes, { add: 3, remove: 0, operation: 'apply' });
+  t.like(of('change_summary')[0].changes, { add: 3, remove: 1, operation: 'apply' });
   t.like(of('outputs'), [{ outputs: { name: { value: 'lake', sensitive: false } } }]);
   t.deepEqual(commandsIn(stdout), []);
 });

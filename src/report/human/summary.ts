@@ -3,7 +3,7 @@ import type { StageResult, Summary } from '../../run/summary/types.js';
 import { groupBy } from '../../collections.js';
 import { formatRows } from '../diagnostic.js';
 import { type Colour, hang, type Style } from '../style.js';
-import { indent, lines, oneLine, paragraphs } from '../text.js';
+import { indent, lines, oneLine, paragraphs, printable } from '../text.js';
 import { bounded, plural } from '../words/basic.js';
 import { type ChangeList, changeLists } from '../words/changes.js';
 import { effortSentences } from '../words/effort.js';
@@ -131,7 +131,8 @@ function warningList({ notes }: Summary, style: Style): string {
   const entries = bounded(
     notes.filter((note) => note.level === 'warning'),
     ROWS_SHOWN,
-    (note) => hang('  ', oneLine(`${note.text} ${note.snippet ?? ''}`), style, 4),
+    ({ text, snippet }) =>
+      lines(hang('  ', oneLine(text), style, 4), snippet && indent(printable(snippet), 4)),
   );
   return entries.length > 0 ? lines(style.paint(['bold', 'yellow'], 'Take note:'), ...entries) : '';
 }

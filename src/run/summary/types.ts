@@ -189,7 +189,7 @@ export interface Failure {
   attempts: number;
   /** Why it was not tried again. */
   gaveUp?: string;
-  /** After "already exists": the `--adopt` flag that imports the object, quoted for a POSIX shell. */
+  /** The `--adopt` flag, quoted for a POSIX shell, for an object that exists or may exist. An unknown id is `ID`. */
   adopt?: string;
   /** An `import` block, or the `errors` entry that would retry it. */
   snippet?: string;
@@ -272,7 +272,7 @@ export interface Summary extends RunContext {
   until?: string;
   /** Addresses that the next run needs `-replace` for, unless it uses `--resume`. */
   replace?: string[];
-  /** The `--adopt` flags that the next run needs, for objects that this run left outside state. */
+  /** The `--adopt` flags for objects that this run may have left outside state. */
   adopt?: string[];
   /** ISO 8601. */
   startedAt: string;
