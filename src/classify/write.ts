@@ -49,9 +49,9 @@ const DOING =
 /** The first write, and what comes before it. Any other verb may be that of a later step. */
 const UP_TO_FIRST_WRITE =
   /^(?:creat|add|assign|writ|put|post|perform|send|mak|generat|instantiat|check|list|find|pars|build|configur|validat)/i;
-/** Rules for errors that have no status, and that come after a write. */
+/** Rules for errors that have no status, and that may come after a write. */
 const AFTER_WRITE_RULES =
-  /^(?:terraform-(?!provider-not-started)|id-not-returned|operation-timed-out|databricks-(?:assignment-not-visible|grants-differ|cluster-cannot-launch))/;
+  /^(?:terraform-(?:provider-(?:crashed|inconsistent)|interrupted|killed)|id-not-returned|operation-timed-out|databricks-(?:assignment-not-visible|grants-differ|cluster-cannot-launch))/;
 
 /** `rule` is the built-in one: an entry in the manifest changes an error's class, but not what has happened. */
 function isRefusal(error: ParsedError, rule: Rule | undefined, own: string): boolean {
@@ -97,10 +97,11 @@ export function signsOfWrite(
   const inExistenceCheck = EXISTENCE_CHECK.test(own);
   const connectionLost = rule?.class === 'network' && status === undefined;
   const hasVerdict = phase === 'polling' && VERDICT.test(prose) && !connectionLost;
+  const isLaterStep = AFTER_FIRST_WRITE.test(own) || AFTER_WRITE_RULES.test(rule?.id ?? '');
   const isLate = rule?.id === 'request-timed-out' || NO_ANSWER.includes(status ?? 0);
   return {
     writeRefused: !fromProvisioner && !writeAccepted && (inExistenceCheck || isRefusal(error, rule, own)),
-    writeMayHaveLanded: writeAccepted || (status ?? 0) >= 500 || AFTER_FIRST_WRITE.test(own),
+    writeMayHaveLanded: writeAccepted || (status ?? 0) >= 500 || isLaterStep,
     writeSent: writeAccepted || (wrote && WRITING.test(own) && !READING.test(own)),
     writeAccepted,
     writeSucceeded: wrote && (vanished || answered || (readBack && !QUOTES_FAILURE.test(prose))),

@@ -3,6 +3,7 @@
 import type { RawError, Verdict } from '../classify/types.js';
 import type { Change } from '../terraform/plan.js';
 import { idOfCreate } from './object-id.js';
+import { differingName } from './ownership.js';
 import { checksForExisting, identityOf, type Identity } from './types-by-identity.js';
 import { whyMayBeOlder, whyMayHoldData, type DeletePolicy } from './safe-to-delete.js';
 
@@ -76,7 +77,7 @@ export function fateOf({ change, step, errors }: FailedWrite, policy: DeletePoli
     explainsLeftover: !['refused', 'interrupted', 'unknown'].includes(result),
     mayKeepLeftover: result === 'succeeded' || result === 'unanswered',
     whyNotDeleteLeftover: whyNotDeleteLeftover(change, result, policy),
-    whyNotDeleteTainted: whyMayBeOlder(change, policy),
+    whyNotDeleteTainted: whyMayBeOlder(change, policy) ?? whyMayBeAnothers(change, result),
   };
 }
 
@@ -113,4 +114,14 @@ function whyNotDeleteLeftover(
   // An object whose create Azure failed has never held any data. A list in the manifest still has the last word.
   if (holdsData && result === 'failed' && !policy.replaceable) return whyMayBeOlder(change, policy);
   return holdsData;
+}
+
+/** State can hold an id at which this run has made nothing, and at which someone else has made an object. */
+function whyMayBeAnothers({ address, before, after }: FailedWrite['change'], result: WriteResult) {
+  // After any error, azapi saves whatever it finds at the id.
+  if (address.type === 'azapi_resource' && result === 'refused')
+    return 'Azure refused that create, so someone else may have made the object';
+  // With `persist_id_on_create_before_polling_for_completion`, azurerm saves the id of an operation that leaves nothing.
+  const name = result === 'failed' ? differingName(before, after) : undefined;
+  return name && `its ${name} is not the one that this run wrote`;
 }

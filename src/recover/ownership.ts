@@ -19,7 +19,7 @@ export function differingName(one: unknown, other: unknown): string | undefined 
     .map(([argument]) => argument)
     .find((argument) => {
       const [a, b] = [lowered(one, argument), lowered(other, argument)];
-      return NAMING_ARGUMENT.test(argument) && a !== undefined && b !== undefined && a !== b;
+      return NAMING_ARGUMENT.test(argument) && a && b && a !== b;
     });
 }
 

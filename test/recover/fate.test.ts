@@ -88,3 +88,19 @@ test('an update or a delete is repeated, unless it is an action', (t) => {
     t.is(fate(create('azapi_resource_action', { method: 'PUT' }), ERRORS.lost, { step }).next, 'repeat');
   }
 });
+
+test('a tainted object is not deleted if someone else may have made it at that id', (t) => {
+  const why = (type: string, error: string, before = {}) =>
+    fate(change(`${type}.this`, 'replace', { before, after: { subnet_id: 'ours' } }), error)
+      .whyNotDeleteTainted;
+  t.regex(why('azapi_resource', ERRORS.refused) ?? '', /someone else/);
+  t.is(why('azapi_resource', ERRORS.failed), undefined);
+  t.regex(why('azurerm_private_endpoint', ERRORS.failed, { subnet_id: 'theirs' }) ?? '', /subnet_id/);
+  t.is(why('azurerm_private_endpoint', ERRORS.failed, { subnet_id: '' }), undefined);
+});
+
+test("a provider's crash may leave an object, and its complaint about an argument does not", (t) => {
+  const remains = (error: string) => fate(create('azurerm_redis_cache'), error).mayRemain;
+  t.true(remains('Plugin did not respond: The plugin encountered an error, and failed to respond.'));
+  t.false(remains('`shard_count` is only for the Premium tier'));
+});

@@ -48,6 +48,8 @@ export interface Script {
   step?(address: string, action: string, terraform: ScriptedTerraform): Fate | undefined;
   /** Runs before each command, and may give an error for it to fail with. */
   before?(command: 'plan' | 'apply', terraform: ScriptedTerraform): string | undefined | void;
+  /** The values of the object that an import finds, if any. By default it finds one as it is configured. */
+  find?(id: string): object | undefined;
   answer?(terraform: ScriptedTerraform): string | undefined;
 }
 
@@ -141,6 +143,12 @@ export class ScriptedTerraform {
         : this.changes(mode, replaces)
             .filter((it) => scope.has(it.address.text))
             .map((it) => this.#imported(it, replaces));
+    const missing = changes.filter((it) => it.importing !== undefined && it.before === undefined);
+    const errors = missing.map(({ address }) => ({
+      ...failure('Cannot import non-existent remote object'),
+      detail: `While attempting to import an existing object to "${address.text}", the provider found none.`,
+    }));
+    if (errors.length > 0) return { ...NOTHING, errors };
     for (const { address, action } of changes) {
       onMessage({ type: 'planned_change', change: { resource: { addr: address.text }, action } });
     }
@@ -151,7 +159,7 @@ export class ScriptedTerraform {
     return { ...NOTHING, errors: [], planned: changes.length > 0, file };
   }
 
-  /** A create becomes an import if the folder has an import block for it. The object is as it is configured. */
+  /** A create becomes an import if the folder has an import block for it. */
   #imported(planned: Change, replaces: string[]): Change {
     const { text } = planned.address;
     const files = readdirSync(this.dir).filter((name) => name.endsWith('.tf'));
@@ -161,7 +169,7 @@ export class ScriptedTerraform {
     return {
       ...planned,
       importing,
-      before: planned.after,
+      before: this.script.find ? this.script.find(importing) : planned.after,
       ...(replaces.includes(text)
         ? { action: 'replace', reason: 'replace_by_request' }
         : { action: 'no-op' }),
