@@ -9,7 +9,7 @@ const layers = {
   cli: ['relay', 'comment', 'trace', 'report', 'run', 'plan', 'classify', 'secrets', 'terraform', 'manifest'],
   comment: ['secrets', 'report', 'http', 'terraform'],
   trace: ['report', 'run'],
-  report: ['run', 'plan', 'lanes', 'classify', 'terraform', 'manifest'],
+  report: ['run', 'checks', 'plan', 'lanes', 'classify', 'terraform', 'manifest'],
   run: ['checks', 'relay', 'recover', 'plan', 'lanes', 'secrets', 'classify', 'terraform', 'manifest'],
   relay: ['plan', 'lanes', 'secrets', 'terraform', 'manifest'],
   checks: ['http', 'terraform', 'manifest'],

@@ -130,10 +130,12 @@ export interface Manifest {
 
 export const NO_MANIFEST: Manifest = { stages: [], retry: {}, lanes: [], errors: [] };
 
-const hooksOf = ({ before = [], after = [], finally: last = [] }: Hooks) => [...before, ...after, ...last];
+export const hooksOf = ({ before = [], after = [], finally: last = [] }: Hooks): Hook[] => [
+  ...before,
+  ...after,
+  ...last,
+];
 
 export function allHooks({ stages, destroy = {}, onSuccess = [], onFailure = [] }: Manifest): Hook[] {
   return [...[...stages, destroy].flatMap(hooksOf), ...onSuccess, ...onFailure];
 }
-
-export const hasHooks = (hooks: Hooks): boolean => hooksOf(hooks).length > 0;

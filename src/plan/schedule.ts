@@ -1,110 +1,174 @@
+// From a full plan and a manifest to the list of passes. The passes are cut once, before the approval.
+import { groupBy } from '../collections.js';
 import type { Stage } from '../manifest/types.js';
-import { addressOf } from '../terraform/address.js';
-import type { Change } from '../terraform/plan.js';
-import { replacementsLast } from './deferral/replacements.js';
-import { groupItems } from './stages/groups.js';
-import { heldBack } from './stages/hold.js';
-import { Lanes, type Conflict } from '../lanes/lanes.js';
-import { place, pullWarnings, type Placed } from './stages/place.js';
-import { softPhases } from './stages/soft-order.js';
-import { withWaitingDeletes } from './stages/reverse.js';
-import { Targets } from './targeting/targets.js';
-import { DestroyGroups } from './targeting/destroy-groups.js';
-import { byTurn, TURNS } from './targeting/retry-order.js';
-import { smallest, type Item, type Work } from './work.js';
+import { blockOf } from '../terraform/address.js';
+import { hasGates, hasWork, type Batch, type Begun } from './cut/batch.js';
+import { batchesOf } from './cut/batches.js';
+import { earlyRest } from './cut/early-rest.js';
+import { refusalOf, whyOutside } from './cut/explain.js';
+import { Placement } from './cut/place.js';
+import { sequenceOf, type Sequence } from './cut/sequence.js';
+import { Keys } from './keys/keys.js';
+import { Refusal } from './refusal.js';
+import { softPhases } from './soft-order.js';
+import { Ties, type Tie } from './ties.js';
+import { DESTROY, itemsOf, REST, smallest, type Item, type Work } from './work.js';
 
-export interface Pass {
-  changes: Change[];
-  /** Absent when it holds all that is left, and so is planned as the user's command was. */
-  targets?: string[];
-  /** The stages' and the user's limit. Lanes are judged again on the pass's actual plan. */
-  parallelism?: number;
-  /** Those that the relay cannot prevent. */
-  conflicts: Conflict[];
-  /** It holds only what an earlier pass left unfinished. */
-  isRetry: boolean;
-  reasons: string[];
+export interface Placed extends Item {
+  /** The stage that it is reported under. */
+  stage: string;
+  /** Its stage's batch. For an item in no stage, the batch that pulled it in. */
+  batch?: Batch;
+  /** It is a delete that waits for a later stage, so its own stage's `verify` and `after` do not wait for it. */
+  waits?: boolean;
+  /** A sentence on why it is not in the pass of its stage. */
+  outside?: string;
 }
 
-/** Stages that run together: first their gates, then their passes, then a plan of their deferred blocks. */
-export interface Step {
+/** One targeted plan and apply, with the checks and hooks around it. Without items, only those run. */
+export interface Pass {
+  /** Counted from 1, among the passes that the plan view lists. */
+  number: number;
   items: Placed[];
-  gated: Stage[];
-  /** Worked out when asked for, because that throws if the targets cannot fit on a command line. */
-  readonly passes: Pass[];
+  /** The batches whose `before` and gates come first. */
+  opens: Batch[];
+  /** The batches whose `verify`, bake and `after` follow. */
+  closes: Batch[];
+  /** The batches whose `finally` follows. */
+  leaves: Batch[];
+  /** The stages' and the user's limit. Lanes are judged on the pass's actual plan. */
+  parallelism?: number;
+  /** Why it is apart from the pass before, where its stages do not show that. */
+  reasons: string[];
+  /** `--until` stops before it. */
+  leftOut?: boolean;
 }
 
 export interface Schedule {
-  steps: Step[];
-  /** Every change and deferred block, also those held back, by address. */
-  placed: Map<string, Placed>;
-  heldBack: Set<Placed>;
-  warnings: string[];
+  passes: Pass[];
+  /** By address. A replacement whose old object is deleted later is here with its new object. */
+  placed: ReadonlyMap<string, Placed>;
+  /** The stages that each stage needs directly. */
+  needs: Sequence['needs'];
+  ties: Pick<Ties, 'twinOf' | 'walk' | 'waitingFor'>;
+  isFirm: (tie: Tie) => boolean;
+  /** Unless this is empty, the passes only show where the manifest puts each change, and none may be applied. */
+  refusals: Refusal[];
 }
 
-/** Decides which changes are applied in which pass. */
-export function schedule(work: Work): Schedule {
-  const items: Item[] = [
-    ...work.changes.map((change) => ({ address: change.address, change })),
-    ...[...work.deferred.keys()].map((block) => ({ address: addressOf(block) })),
+export const NO_SCHEDULE: Schedule = {
+  passes: [],
+  placed: new Map(),
+  needs: new Map(),
+  ties: { twinOf: () => undefined, walk: () => () => [], waitingFor: (seeds) => new Set(seeds) },
+  isFirm: () => true,
+  refusals: [],
+};
+
+/** `begun` and `passesBefore` are for cutting the rest again in the middle of a run, once deferred blocks are planned. */
+export function schedule(work: Work, begun: Begun[] = [], passesBefore = 0): Schedule {
+  const items = itemsOf(work);
+  const keys = new Keys(work.destroy ? { ...work, changes: [], unchanged: [] } : work);
+  const ties = new Ties(work, items, keys);
+  const staged = work.destroy ? asDestroy(work, items) : work;
+  const sequence = sequenceOf(staged, batchesOf(staged, items, keys, begun), ties);
+  const placement = new Placement(work, items, ties, sequence);
+  const refusals = [
+    ...ambiguousRollouts(keys),
+    ...placement.conflicts.map((it) => refusalOf(it, work, placement, sequence)),
   ];
-  const destroyGroups = new DestroyGroups(work);
-  const grouping = groupItems(items, work, destroyGroups);
-  const steps = place(grouping, work, destroyGroups);
-  const placed = steps.flat();
-  const held = withWaitingDeletes(work, (held) => heldBack(placed, { ...work, held }, destroyGroups));
-  const runnable = steps
-    .map((step) => step.filter((item) => !held.has(item)))
-    .filter((step) => step.length > 0);
-  const tools = { work, destroyGroups, lanes: new Lanes(work), targets: new Targets(work, destroyGroups) };
-  const canEnd = work.mayEndUntargeted && work.deferred.size + work.held.size + held.size === 0;
+  const splits = !work.asItIs && !work.destroy && refusals.length === 0;
+  const early = splits ? earlyRest(placement, sequence, ties) : new Map<number, Item[]>();
+
+  const isEarly = new Set([...early.values()].flat());
+  // The items are completed in place, because the ties know them by their identity.
+  const placed = items.map((item): Placed => {
+    const place = placement.places.get(item) ?? { turn: 0 };
+    const host = isEarly.has(item) ? undefined : place.pulled?.origin;
+    const batch = placement.batchOf.get(item) ?? (host && placement.batchOf.get(host));
+    const stage = batch?.stage.name ?? work.inferred.get(blockOf(item))?.name ?? REST;
+    const outside = batch && whyOutside(item, place);
+    return Object.assign(item, { stage, batch, outside, waits: place.waitsFor !== undefined });
+  });
+  const byTurn = groupBy(placed, (it) => (isEarly.has(it) ? -1 : placement.places.get(it)?.turn));
+  const passes = sequence.turns.flatMap((batches, turn) => {
+    const first = new Set(early.get(turn));
+    const split = (some: Placed[]) =>
+      splits && some.length > 0 ? softPhases(some, ties) : [{ items: some, reasons: [] }];
+    const ahead = first.size > 0 ? split(placed.filter((it) => first.has(it))) : [];
+    ahead[0]?.reasons.push(`these are in no stage, and stage ${batches[0]?.stage.name} may need them`);
+    const parts = [...ahead, ...split(byTurn.get(turn) ?? [])];
+    return parts.map(({ items: some, reasons }, i): Pass => {
+      const limits = some.flatMap(({ batch }) => batch?.stage.parallelism);
+      return {
+        number: 0,
+        items: some,
+        opens: [],
+        closes: i === parts.length - 1 ? batches : [],
+        leaves: [],
+        parallelism: smallest([work.parallelism, ...new Set(limits)]),
+        reasons,
+        leftOut: turn >= (sequence.stopsAt ?? Infinity),
+      };
+    });
+  });
+  addOpenings(passes);
+  let number = passesBefore;
+  for (const pass of passes) pass.number = isShown(pass) ? ++number : number + 1;
   return {
-    steps: runnable.map((step, i) => ({
-      items: step,
-      gated: [...new Set(step.map(({ group }) => group))].flatMap(({ gated }) => gated),
-      get passes() {
-        return passesOf(step, canEnd && i === runnable.length - 1, tools);
-      },
-    })),
-    placed: new Map(placed.map((item) => [item.address.text, item])),
-    heldBack: held,
-    warnings: [...grouping.notes, ...pullWarnings(placed)],
+    passes,
+    placed: new Map(placed.toReversed().map((item) => [item.address.text, item])),
+    needs: sequence.needs,
+    ties,
+    isFirm: placement.isFirm,
+    refusals,
   };
 }
 
-function passesOf(
-  step: Placed[],
-  isLast: boolean,
-  tools: { work: Work; destroyGroups: DestroyGroups; lanes: Lanes; targets: Targets },
-): Pass[] {
-  const { work, destroyGroups, lanes, targets } = tools;
-  const changes = step.flatMap(({ change }) => change ?? []);
-  const limits = new Set(step.flatMap(({ group, owner }) => [group.parallelism, owner?.parallelism]));
-  const parallelism = smallest([work.parallelism, ...limits]);
-  const pass = (some: Change[], reasons: string[], untargeted: boolean): Pass => ({
-    changes: some,
-    targets: untargeted ? undefined : targets.of(some),
-    parallelism,
-    conflicts: lanes.unrelayed(some),
-    isRetry: some.some(({ address }) => work.retrying.has(address.text)),
-    reasons,
-  });
-  // Targeting a destroy pulls in dependents, so it cannot be split.
-  if (work.destroy) return [pass(changes, [], isLast)];
+/** Targeting a destroy takes every dependent along, so it is one pass. The manifest's `destroy` has its hooks. */
+function asDestroy(work: Work, items: Item[]): Work {
+  const at = { file: '', line: 0, column: 0 };
+  const empty = { needs: [], targets: [], providers: [], exclude: [], gates: [], retry: {} };
+  const stage: Stage = { name: DESTROY, at, ...empty, ...work.manifest.destroy };
+  for (const item of items) item.owner = stage;
+  return { ...work, until: undefined, manifest: { ...work.manifest, stages: [stage] } };
+}
 
-  const turns = byTurn(changes, work);
-  const parts = TURNS.flatMap((turn) =>
-    softPhases(turns.get(turn) ?? [], work.graph, destroyGroups)
-      .flatMap((phase) => (turn === 'new' ? replacementsLast(phase, work, destroyGroups) : phase))
-      .map(({ changes: some, reasons }) => ({
-        some,
-        reasons,
-        isRetry: turn !== 'new',
-      })),
+/** `before` and `finally` go with a stage's changes, also into the pass of another stage. */
+function addOpenings(passes: Pass[]): void {
+  const [first, last] = [new Map<Batch, Pass>(), new Map<Batch, Pass>()];
+  for (const pass of passes) {
+    // A rollout's `finally` does not wait for a delete: it may be what puts a drained key back into service.
+    const items = pass.items.filter(({ waits, batch }) => !(waits && batch?.count));
+    for (const batch of new Set([...items.flatMap((it) => it.batch ?? []), ...pass.closes])) {
+      if (!first.has(batch)) first.set(batch, pass);
+      // A run that stops at `--until` leaves its batches then, and the next run opens them again.
+      if (!pass.leftOut || !last.has(batch) || last.get(batch)?.leftOut) last.set(batch, pass);
+    }
+  }
+  const turnOf = new Map(passes.flatMap(({ closes }) => closes).map((batch, i) => [batch, i]));
+  const inOrder = [...first.keys()].sort((a, b) => (turnOf.get(a) ?? 0) - (turnOf.get(b) ?? 0));
+  for (const batch of inOrder) {
+    first.get(batch)?.opens.push(batch);
+    last.get(batch)?.leaves.push(batch);
+  }
+}
+
+/** Whether the plan view lists it. A pass whose changes all went to another may have nothing left to run. */
+export function isShown({ items, opens, closes, leaves }: Pass): boolean {
+  return (
+    items.length > 0 ||
+    opens.some((it) => hasGates(it) || (hasWork(it) && it.stage.before)) ||
+    closes.some((it) => it.verifies || it.runsAfter) ||
+    leaves.some((it) => hasWork(it) && it.stage.finally)
   );
-  return parts.flatMap(({ some, isRetry, reasons }, i) => {
-    if (isLast && !isRetry && i === parts.length - 1) return [pass(some, reasons, true)];
-    const tooLong = ['the targets do not fit on one command line'];
-    return targets.fit(some).map((part, j) => pass(part, j === 0 ? reasons : tooLong, false));
+}
+
+function ambiguousRollouts({ rollouts }: Keys): Refusal[] {
+  return [...rollouts].flatMap(([{ name }, { ambiguous }]) => {
+    if (!ambiguous) return [];
+    const cause = `${ambiguous.join(' and ')} in stage ${name} have different keys, and one depends on the other`;
+    const advice = 'Name a key in the "order" of the rollout, to say whose keys the batches are made of.';
+    return new Refusal('ties-batches', ambiguous, cause, advice);
   });
 }

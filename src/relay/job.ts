@@ -30,7 +30,11 @@ export interface Relayed {
 type Applied = Pick<Plan, 'changes' | 'invocations' | 'provisioned'>;
 
 /** `limit` goes to Terraform unchanged, unless a lane that the relay cannot keep is narrower. */
-export function jobFor(work: Work, plan: Applied, how: { limit?: number; mayPlanAgain: boolean }): Relayed {
+export function jobFor(
+  work: Work,
+  plan: Applied,
+  how: { limit?: number } & Pick<Job, 'mayPlanAgain' | 'postponed'>,
+): Relayed {
   const lanes = new Lanes(work);
   const conflicts = lanes.unrelayed(plan.changes);
   const shown = narrowestLane(conflicts, how.limit);
@@ -52,6 +56,7 @@ export function jobFor(work: Work, plan: Applied, how: { limit?: number; mayPlan
     limit: shown ?? TERRAFORM_DEFAULT,
     plainCreates,
     mayPlanAgain: how.mayPlanAgain,
+    postponed: how.postponed,
   };
   return { job, parallelism, shown, reasons: laneReasons(conflicts) };
 }

@@ -2,11 +2,11 @@
 import { didYouMean, quote } from '../manifest/problems.js';
 import { writeManifest } from '../manifest/write.js';
 import { outline, type Outline, type OutlineRequest } from '../run/project/outline.js';
-import { gateText } from '../run/summary/plan-view.js';
+import { checkText } from '../checks/view.js';
 import { effectiveManifest, type Effective } from '../plan/stages/effective.js';
 import { BUILT_IN_LANES } from '../lanes/table.js';
 import { blockMatcher } from '../plan/stages/match.js';
-import { SOFT_ORDERINGS } from '../plan/stages/soft-order.js';
+import { SOFT_ORDERINGS } from '../plan/soft-order.js';
 import { REST } from '../plan/work.js';
 import { parseAddress, type Address } from '../terraform/address.js';
 import { UserError } from '../terraform/diagnostic.js';
@@ -71,7 +71,7 @@ function asMermaid(known: Outline, { manifest: { stages }, stageOf }: Effective)
     sizes.includes(name) ? [count(sizes.filter((it) => it === name).length)] : [];
   const rest = managedBlocks(known).length - stageOf.size;
   const lines = stages.flatMap(({ name, needs, gates }) => [
-    `${id(name)}["${label([name, ...size(name), ...gates.map((it) => `gate: ${gateText(it)}`)])}"]`,
+    `${id(name)}["${label([name, ...size(name), ...gates.map((it) => `gate: ${checkText(it)}`)])}"]`,
     ...needs.map((other) => `${id(other)} --> ${id(name)}`),
   ]);
   if (rest > 0)
@@ -108,7 +108,7 @@ function explainPlace(text: string, known: Outline, { manifest, reasons, stageOf
   );
   const facts = [
     stage?.needs.length ? `That stage runs after ${stage.needs.join(', ')}.` : [],
-    stage?.gates.map((gate) => `That stage first waits for its gate: ${gateText(gate)}.`) ?? [],
+    stage?.gates.map((gate) => `That stage first waits for its gate: ${checkText(gate)}.`) ?? [],
     puller ? `Stage ${puller.name} depends on it, and pulls it in when both have changes.` : [],
     source?.provider
       ? `It is deferred while ${graph.nearestManaged(source.provider.node).join(', ')} is yet to be created.`

@@ -1,8 +1,10 @@
 // The two halves of a turn of the loop: what to do, and what came of it.
-import type { Stage } from '../manifest/types.js';
+import type { Batch } from '../plan/cut/batch.js';
 import type { Pass } from '../plan/schedule.js';
+import type { Lifecycles } from '../terraform/lifecycles.js';
 import type { Change } from '../terraform/plan.js';
 import type { ApplyLog } from './pass/apply-log.js';
+import type { BatchStep } from './state/batches.js';
 import type { Attempt } from './state/resource.js';
 import type { Layout, PlanOnDisk, ReadyPlan, Review } from './state/run-state.js';
 import type { Failure } from './summary/types.js';
@@ -14,6 +16,14 @@ export interface PlanAll {
   refresh: boolean;
   /** Nothing more can be done for deferred blocks, so their plan stands and their errors are real. */
   lastChance?: boolean;
+}
+
+export interface PlanPass {
+  kind: 'plan-pass';
+  pass: Pass;
+  /** Those of its changes that can be applied now. */
+  changes: Change[];
+  postponed: ReadyPlan['postponed'];
 }
 
 /** Why an address is not tried again, in the words of the summary. */
@@ -28,12 +38,11 @@ export interface GiveUp extends Pick<Failure, 'snippet'> {
 /** `stages` names those that the action works on. Without it, those of the action before go on. */
 export type Action = { stages?: string[] } & (
   | PlanAll
-  | { kind: 'plan-pass'; pass: Pass; targets: string[] }
+  | PlanPass
   /** A `-refresh-only` plan. With `moves` it records those in state, and otherwise it writes the outputs. */
   | { kind: 'plan-state'; moves?: string[] }
   | { kind: 'approve'; review: Review }
-  | { kind: 'wait-at-gates'; stage: Stage }
-  | { kind: 'before' | 'after'; stage: Stage }
+  | { kind: 'batch-step'; batch: Batch; step: BatchStep }
   | { kind: 'apply'; ready: ReadyPlan }
   | { kind: 'back-off'; addresses: string[]; until: number }
   | { kind: 'give-up'; reasons: GiveUp[] }
@@ -47,8 +56,25 @@ export interface FullPlanMade extends PlanOnDisk {
   /** The `replace_triggered_by` references of each block. Read only if something in state is deferred. */
   triggerReferences: ReadonlyMap<string, string[]>;
   relayed: ReadonlySet<string | undefined>;
+  /** Read only for a plan that may be cut into passes. */
+  lifecycles?: Lifecycles;
   idle: boolean;
   diff?: string;
+}
+
+export interface PassPlanMade extends Omit<PlanPass, 'kind'>, PlanOnDisk {
+  kind: 'planned-pass';
+  /** The blocks that had to be kept out, because their diff never goes away. */
+  repeating: string[];
+}
+
+/** Without a step, it says only that the batch has begun. */
+export interface StepTaken {
+  kind: 'step-taken';
+  batch: Batch;
+  step?: BatchStep;
+  failure?: Failure;
+  valuesBefore?: ReadonlyMap<string, unknown>;
 }
 
 export interface Applied {
@@ -77,11 +103,11 @@ export interface Moment {
 export type Outcome = {
   /** Failed attempts that the relay has already repeated. */
   retriedInPlace?: readonly Attempt[];
-  /** Addresses that another run has changed in state since this run's latest apply. */
-  changedByOthers?: readonly string[];
+  /** Another run has written the state since this run's latest apply, or its first plan. */
+  stateChanged?: boolean;
 } & (
   | FullPlanMade
-  | ({ kind: 'planned-pass'; pass: Pass } & PlanOnDisk)
+  | PassPlanMade
   | { kind: 'planned-state'; ready: ReadyPlan; moves: string[] }
   /** Terraform refused to target anything until these moves are in state. */
   | { kind: 'moves-listed'; addresses: string[] }
@@ -89,8 +115,7 @@ export type Outcome = {
   | { kind: 'plan-failed'; failed: Attempt[]; endsRun: boolean }
   | { kind: 'approved'; changes: Change[] }
   | { kind: 'declined' }
-  | { kind: 'gates-tried'; stage: string; failure?: Failure }
-  | { kind: 'hooks-tried'; stage: string; progress: 'begun' | 'ended' | Failure }
+  | StepTaken
   | Applied
   | { kind: 'backed-off'; addresses: string[] }
   | { kind: 'gave-up'; reasons: GiveUp[] }

@@ -6,13 +6,12 @@
 // - An apply without errors finishes each of its changes, or counts against the change (pass/record.ts).
 // - A plan that succeeds is applied, drops pending work, or brings new work. Beyond the deferred blocks, of
 //   which fewer are left each time, new work is taken only so often (approval/surprises.ts).
-// - A gate or a hook is tried once, and a move recorded once.
+// - Each step of a batch, such as its gates, is taken once, and a move is recorded once.
 // - An approval, a backoff or giving up only follows one of the above.
 import type { Action, Outcome } from './action.js';
 import { approve } from './approval/approve.js';
+import { takeStep } from './checks/steps.js';
 import { makeFullPlan } from './full-plan/make.js';
-import { waitAtGates } from './checks/gates.js';
-import { tryHooks } from './checks/hooks.js';
 import { nextAction } from './next-action.js';
 import { nextState } from './next-state.js';
 import { applyPlan } from './pass/apply.js';
@@ -20,6 +19,8 @@ import { planPass } from './pass/plan.js';
 import { planStateOnly } from './pass/refresh-only.js';
 import type { Tools } from './project/tools.js';
 import { backOff } from './retry/back-off.js';
+import { awaitingFinally } from './state/batches.js';
+import { runningStage } from './state/pending.js';
 import { failuresOf, type RunState } from './state/run-state.js';
 import { failureOf } from './summary/failure.js';
 import { tellChanges } from './summary/tell.js';
@@ -30,7 +31,7 @@ export async function loop(tools: Tools, start: RunState, first?: () => Promise<
   let state = start;
   const take = (outcome: Outcome) => {
     const before = state;
-    const meanwhile = { retriedInPlace: retriedInPlace.take(), changedByOthers: stateWatch.takeChanged() };
+    const meanwhile = { retriedInPlace: retriedInPlace.take(), stateChanged: stateWatch.takeChanged() };
     state = nextState(before, { ...outcome, ...meanwhile }, { now: clock.now(), chance: clock.random() });
     tellChanges(recorder, before, state);
   };
@@ -39,49 +40,41 @@ export async function loop(tools: Tools, start: RunState, first?: () => Promise<
     if (first) take(await first());
     for (let action = nextAction(state); action.kind !== 'end'; action = nextAction(state)) {
       signal.throwIfAborted();
-      if (action.stages) recorder.enter(action.stages, hasFailed);
+      if (action.stages) {
+        state = { ...state, running: action.stages };
+        recorder.enter(action.stages, hasFailed);
+      }
+      // A batch has begun as soon as its `before` is due, so that `finally` also follows an interrupt in that hook.
+      if (action.kind === 'batch-step' && action.step === 'before')
+        take({ kind: 'step-taken', batch: action.batch });
       take(await perform(tools, state, action));
       tools.project.scratch.removePlansBut([state.fullPlan?.file, state.review?.file, state.ready?.file]);
     }
   } catch (error) {
-    const failure = { ...failureOf(error, state.request.env), stage: recorder.active[0] };
+    const failure = { ...failureOf(error, state.request.env), stage: runningStage(state) };
     take({ kind: 'stopped', failure: signal.aborted ? undefined : failure });
   }
+  for (const batch of awaitingFinally(state.batches)) take(await takeStep(tools, state, batch, 'finally'));
   return state;
 }
 
-async function perform(
-  tools: Tools,
-  state: RunState,
-  action: Exclude<Action, { kind: 'end' }>,
-): Promise<Outcome> {
+function perform(tools: Tools, state: RunState, action: Exclude<Action, { kind: 'end' }>): Promise<Outcome> {
   switch (action.kind) {
     case 'plan-all':
       return makeFullPlan(tools, state, action);
     case 'plan-pass':
-      return planPass(tools, state, action.pass, action.targets);
+      return planPass(tools, state, action);
     case 'plan-state':
       return planStateOnly(tools, state, action.moves);
     case 'approve':
       return approve(tools, state, action.review);
-    case 'wait-at-gates':
-      return waitAtGates(tools, state, action.stage);
-    case 'before':
-    case 'after': {
-      const { kind, stage } = action;
-      const failure = await tryHooks(tools, state, stage[kind], { kind, stage: stage.name });
-      tools.signal.throwIfAborted();
-      return {
-        kind: 'hooks-tried',
-        stage: stage.name,
-        progress: failure ?? (kind === 'before' ? 'begun' : 'ended'),
-      };
-    }
+    case 'batch-step':
+      return takeStep(tools, state, action.batch, action.step);
     case 'apply':
       return applyPlan(tools, state, action.ready);
     case 'back-off':
       return backOff(tools, state, action.addresses, action.until);
     case 'give-up':
-      return { kind: 'gave-up', reasons: action.reasons };
+      return Promise.resolve({ kind: 'gave-up', reasons: action.reasons });
   }
 }

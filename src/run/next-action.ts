@@ -1,141 +1,85 @@
-// Chooses what a run does next, from its state alone.
-import { afterDue, beforeDue } from '../checks/due.js';
-import type { Stage } from '../manifest/types.js';
-import type { Pass, Step } from '../plan/schedule.js';
-import { destroys } from '../terraform/plan.js';
+// Chooses what a run does next, from its state alone. It walks the passes, and stops at the first thing not yet done.
+import type { Batch } from '../plan/cut/batch.js';
+import type { Pass } from '../plan/schedule.js';
 import type { Action } from './action.js';
 import { checkBeforeApply } from './pass/check.js';
-import { movesToRecord } from './pass/moves.js';
-import { allowsOnePassOnly } from './request.js';
+import { applyNext, closeRun, planDeferred } from './pass/next.js';
 import { nextBackoff } from './retry/attempts.js';
-import { scheduleOf, needsRefresh, stagesOf } from './state/pending.js';
+import { awaitingFinally, hasDone, type BatchStep } from './state/batches.js';
+import { outlookOf } from './state/outlook.js';
 import { changeAt, NO_ADDRESS } from './state/resource.js';
-import {
-  at,
-  failuresOf,
-  openGates,
-  pendingChanges,
-  waiting,
-  type FullPlan,
-  type RunState,
-} from './state/run-state.js';
+import { at, failuresOf, pendingChanges, waiting, type FullPlan, type RunState } from './state/run-state.js';
 
 const END: Action = { kind: 'end' };
 
 export function nextAction(state: RunState): Action {
-  const { request, fullPlan, fullPlanWanted, review, ready } = state;
-  const unaddressed = at(state, NO_ADDRESS).status.kind;
-  const finished = finishedStage(state);
-  if (finished) return { kind: 'after', stage: finished };
-  if (state.ended || unaddressed === 'failed') return END;
+  const { request, fullPlan, review, ready, ended = 'complete', schedule } = state;
+  if (ended !== 'complete' || at(state, NO_ADDRESS).status.kind === 'failed') return END;
   if (review) return { kind: 'approve', review };
   if (ready) return checkBeforeApply(state, ready);
 
+  // An error that belongs to no change, such as a data source's or the state lock's, holds everything back.
   const backoff = nextBackoff(state);
-  if (!fullPlan) return backoff ?? { kind: 'plan-all', label: 'Planning', refresh: request.refresh };
+  if (backoff && waiting(state).some(({ attempt }) => !changeAt(at(state, attempt.address)))) return backoff;
+  if (!fullPlan || state.startsAfresh)
+    return backoff ?? { kind: 'plan-all', label: 'Planning', refresh: request.refresh };
   if (request.command === 'plan') return END;
-  if (fullPlanWanted)
-    return backoff ?? { kind: 'plan-all', label: 'Planning what is left', ...fullPlanWanted };
 
-  const [step] = scheduleOf(state).steps;
-  const asItIs = appliesAsItIs(state, fullPlan);
-  const pass = step && !asItIs ? step.passes[0] : everything(state);
-  // Retries come before new work, and a retry that is due does not wait for one that is not.
-  if (backoff && (!pass?.isRetry || unaddressed === 'waiting')) return backoff;
-  if (cannotGoOn(state, step, pass)) return END;
-
-  const gated = asItIs ? [] : (step?.gated ?? []).filter(({ name }) => !state.gates.has(name));
-  const working = pass ? stagesOf(state, pass.changes) : (step?.items ?? []).map(({ stage }) => stage);
-  const stages = [...new Set([...gated.map(({ name }) => name), ...working])];
-  const begins = beforeDue(state.manifest.stages, state.hooks, step?.items ?? []);
-  if (begins) return { kind: 'before', stage: begins, stages };
-  if (gated[0]) return { kind: 'wait-at-gates', stage: gated[0], stages };
-  if (!pass || mayGainDependents(state, fullPlan, pass)) return { ...planDeferred(state, fullPlan), stages };
-  const { targets } = pass;
-  return { ...(targets ? planPass(state, fullPlan, pass, targets) : finish(state, fullPlan, pass)), stages };
+  // A rollout's deferred blocks leave their batch behind once they are planned.
+  const scheduled = new Set(schedule.passes.flatMap(({ leaves }) => leaves.map(({ id }) => id)));
+  const dropped = awaitingFinally(state.batches).find(({ id }) => !scheduled.has(id));
+  if (dropped) return stepOf(dropped, 'finally');
+  for (const pass of schedule.passes.filter(({ leftOut }) => !leftOut)) {
+    const action = nextIn(state, fullPlan, pass);
+    if (action) return action;
+  }
+  if (backoff) return backoff;
+  if (failuresOf(state).length > 0 || state.ended) return END;
+  const { left, unforeseen } = outlookOf(state);
+  if (schedule.passes.some(({ leftOut, items }) => leftOut && items.some((it) => left.has(it)))) return END;
+  if (left.size > 0) throw new Error('Changes are left that no pass can apply');
+  const last = schedule.passes.at(-1);
+  return last && unforeseen.length > 0 ? applyNext(state, fullPlan, last, []) : closeRun(state, fullPlan);
 }
 
-/** A stage whose `after` hook is due. While a plan is awaited or under review, it may yet have more to do. */
-function finishedStage(state: RunState): Stage | undefined {
-  const { manifest, hooks, ended = 'complete', fullPlanWanted, review, ready } = state;
-  if (ended !== 'complete' || (fullPlanWanted ?? review ?? ready)) return undefined;
-  const hasError = (name: string) =>
-    [...failuresOf(state), ...waiting(state).map(({ attempt }) => attempt)].some(
-      ({ stage = name }) => stage === name,
-    );
-  return afterDue(manifest.stages, hooks, () => scheduleOf(state).placed.values(), hasError);
+const stepOf = (batch: Batch, step: BatchStep): Action => ({
+  kind: 'batch-step',
+  batch,
+  step,
+  stages: [batch.stage.name],
+});
+
+function nextIn(state: RunState, fullPlan: FullPlan, pass: Pass): Action | undefined {
+  const { batches } = state;
+  const { left, stopped, delayed } = outlookOf(state);
+  const items = pass.items.filter((it) => left.has(it) && !stopped.items.has(it));
+  const stages = [...new Set(items.map(({ stage }) => stage))];
+  const due = (some: Batch[], steps: BatchStep[]) =>
+    some.flatMap((batch) =>
+      steps.filter((it) => !hasDone(batches, batch, it)).map((it) => stepOf(batch, it)),
+    )[0];
+  const canFinish = ({ stage }: Batch) => !stopped.stages.has(stage.name);
+  const goesOn = mayStartNewWork(state) || state.tried.has(pass);
+
+  const opens = pass.opens.filter((batch) => canFinish(batch) || items.some((it) => it.batch === batch));
+  const opening = goesOn && due(opens, ['before', 'gates']);
+  if (opening) return { ...opening, stages: [...new Set([...(opening.stages ?? []), ...stages])] };
+  if (goesOn && items.length > 0) {
+    const now = items.filter((it) => it.change && !delayed.has(it));
+    if (now.length > 0) return applyNext(state, fullPlan, pass, now);
+    return { ...(nextBackoff(state) ?? planDeferred(state, fullPlan)), stages };
+  }
+  const closing = goesOn && due(pass.closes.filter(canFinish), ['verify', 'bake', 'after']);
+  const begun = pass.leaves.filter(({ id }) => batches.has(id));
+  return closing || due(begun, ['finally']);
 }
 
-/** A plan file from plain Terraform has no stages, and some flags allow no second plan. */
-function appliesAsItIs({ request, savedPlan }: RunState, { first, stale }: FullPlan): boolean {
-  return first && !stale && (allowsOnePassOnly(request) || savedPlan?.fromAzstage === false);
-}
-
-function everything(state: RunState): Pass {
-  return {
-    changes: pendingChanges(state),
-    parallelism: state.parallelism,
-    isRetry: false,
-    reasons: [],
-    conflicts: [],
-  };
-}
-
-/**
- * After a failure, the stages that do not need the failed change go on. A failure with no change left, such as a
- * postcondition's, does not say what it should hold back, so only retries go on after it.
- */
-function cannotGoOn(state: RunState, step?: Step, pass?: Pass): boolean {
-  if (failuresOf(state).length === 0) return false;
-  const holdsNothingBack = [...state.resources.values()].some(
-    (resource) => resource.status.kind === 'failed' && !changeAt(resource),
+/** A failure of something that no pass has, such as a data source, does not say what it should hold back. */
+function mayStartNewWork(state: RunState): boolean {
+  const { placed } = state.schedule;
+  const pending = failuresOf(state).length > 0 && new Set(pendingChanges(state).map((it) => it.address.text));
+  return (
+    !pending ||
+    failuresOf(state).every(({ address }) => !address || placed.has(address) || pending.has(address))
   );
-  return !step || (holdsNothingBack && !pass?.isRetry);
-}
-
-/** Terraform orders a delete only with the dependents in its plan, and the deferred ones may be plannable by now. */
-function mayGainDependents({ layout, deferred }: RunState, { stale }: FullPlan, pass: Pass): boolean {
-  if (!stale || pass.isRetry) return false;
-  const above = layout.graph.above(deferred.keys());
-  return pass.changes.some((change) => destroys(change) && above.has(change.address.block));
-}
-
-/** If nothing was applied and no gate opened since the blocks were deferred, nothing will cure them. */
-function planDeferred(state: RunState, { stale, gatesOpened }: FullPlan): Action {
-  const lastChance = !stale && gatesOpened === openGates(state).size;
-  return {
-    kind: 'plan-all',
-    label: 'Planning what was deferred',
-    refresh: state.request.refresh,
-    lastChance,
-  };
-}
-
-function planPass(state: RunState, { first, stale }: FullPlan, pass: Pass, targets: string[]): Action {
-  // Each pass is planned anew, so all of a saved plan must still hold before the first one changes anything.
-  if (state.savedPlan && first && !stale) {
-    const refresh = needsRefresh(state, everything(state));
-    return { kind: 'plan-all', label: 'Checking that the saved plan still holds', refresh };
-  }
-  const moves = movesToRecord(state);
-  return moves.length > 0 ? { kind: 'plan-state', moves } : { kind: 'plan-pass', pass, targets };
-}
-
-/** The last pass has no targets, so that nothing is left out and the outputs are written. */
-function finish(state: RunState, fullPlan: FullPlan, pass: Pass): Action {
-  const { file, plan, stale, idle, repeats } = fullPlan;
-  if (stale) {
-    const label =
-      pass.changes.length > 0 ? `Planning pass ${state.passes + 1}` : 'Checking that nothing is left';
-    return { kind: 'plan-all', label, refresh: needsRefresh(state, pass) };
-  }
-  if (idle) return END;
-  if (repeats) return { kind: 'plan-state' };
-  return checkBeforeApply(state, {
-    kind: 'full',
-    file,
-    plan,
-    parallelism: pass.parallelism,
-    reasons: pass.reasons,
-  });
 }

@@ -1,23 +1,30 @@
 // Gives a run's next state from what an action came to.
-import type { Moment, Outcome } from './action.js';
+import { hasWork } from '../plan/cut/batch.js';
+import { Refusal } from '../plan/refusal.js';
+import { isStalePlan } from '../terraform/known-diagnostics.js';
+import type { Moment, Outcome, StepTaken } from './action.js';
+import { countSurprise } from './approval/surprises.js';
 import { acceptFullPlan } from './full-plan/accept.js';
 import { acceptPassPlan } from './pass/accept.js';
 import { withMoves } from './pass/moves.js';
 import { recordApply } from './pass/record.js';
 import { giveUp, recordRetriesInPlace } from './retry/attempts.js';
 import { recordFailedPlan } from './retry/failures.js';
-import { afterDelete, failing, isDone, NO_ADDRESS, workAt } from './state/resource.js';
-import { updateAll, updateEach, type RunState } from './state/run-state.js';
+import { isUntouched } from './state/outlook.js';
+import { changesIn } from './state/pending.js';
+import { afterDelete, failing, NO_ADDRESS, workAt } from './state/resource.js';
+import { updateAll, updateEach, withNote, type RunState } from './state/run-state.js';
 
+/** It throws a Refusal where the outcome ends the run. It never does so for an apply that has begun. */
 export function nextState(before: RunState, outcome: Outcome, moment: Moment): RunState {
-  const { retriedInPlace = [], changedByOthers = [] } = outcome;
   // A delete ends this run's claim to an object. The relay's attempts come after it, and can make a new claim.
   const steps = outcome.kind === 'applied' ? outcome.log.steps : [];
   const deleted = steps.filter(({ action, ok }) => action === 'delete' && ok).map(({ change }) => change);
-  const unclaimed = updateEach(before, deleted, afterDelete);
-  const state = updateAll(recordRetriesInPlace(unclaimed, retriedInPlace), changedByOthers, (resource) =>
-    isDone(resource) || resource.written ? { ...resource, overwritten: true } : resource,
-  );
+  let state = recordRetriesInPlace(updateEach(before, deleted, afterDelete), outcome.retriedInPlace ?? []);
+  if (outcome.kind !== 'stopped' && (outcome.stateChanged || wasStale(outcome))) {
+    state = afterOtherRun(state);
+    if (outcome.kind !== 'planned-all') return state;
+  }
 
   switch (outcome.kind) {
     case 'planned-all':
@@ -31,19 +38,19 @@ export function nextState(before: RunState, outcome: Outcome, moment: Moment): R
     case 'plan-failed':
       return recordFailedPlan(state, outcome.failed, outcome.endsRun, moment);
     case 'approved':
-      return updateEach({ ...state, review: undefined }, outcome.changes, (resource, approved) => ({
-        ...resource,
-        ...(resource.overwritten && { overwritten: false, written: false }),
+      return updateEach({ ...state, review: undefined }, outcome.changes, (it, approved) => ({
+        ...it,
         approved,
       }));
     case 'declined':
       return { ...state, ended: 'declined' };
-    case 'gates-tried':
-      return { ...state, gates: new Map(state.gates).set(outcome.stage, outcome.failure ?? 'open') };
-    case 'hooks-tried':
-      return { ...state, hooks: new Map(state.hooks).set(outcome.stage, outcome.progress) };
-    case 'applied':
-      return recordApply(state, outcome, moment);
+    case 'step-taken':
+      return recordBatchStep(state, outcome);
+    case 'applied': {
+      const { pass } = outcome.ready;
+      const tried = pass && outcome.began ? new Set([...state.tried, pass]) : state.tried;
+      return recordApply({ ...state, tried, latestPass: pass?.number ?? state.latestPass }, outcome, moment);
+    }
     case 'backed-off':
       return updateAll(state, outcome.addresses, (resource) => ({ ...resource, status: workAt(resource) }));
     case 'gave-up':
@@ -54,4 +61,45 @@ export function nextState(before: RunState, outcome: Outcome, moment: Moment): R
       return { ...failed, ended: 'stopped' };
     }
   }
+}
+
+function wasStale(outcome: Outcome): boolean {
+  const errors =
+    outcome.kind === 'applied' && !outcome.began ? outcome.failed.flatMap((it) => it.errors) : [];
+  return errors.some(({ diagnostic }) => isStalePlan(diagnostic));
+}
+
+/** Terraform holds the lock from its plan to its apply, so a run that has only lost that race plans again. */
+function afterOtherRun(state: RunState): RunState {
+  if (!isUntouched(state) || state.savedPlan) {
+    throw new Refusal(
+      'state-changed',
+      [],
+      'Another run has written the state since this one made its plan',
+      'That run may be from a newer commit, so this one applies nothing more. Make a new plan from the latest commit.',
+    );
+  }
+  const noted = withNote(
+    countSurprise(state),
+    'warning',
+    'Another run has changed the state, so this one plans again.',
+  );
+  return { ...noted, ready: undefined, startsAfresh: true };
+}
+
+function recordBatchStep(state: RunState, { batch, step, failure, valuesBefore }: StepTaken): RunState {
+  const known = state.batches.get(batch.id) ?? {
+    batch,
+    done: [],
+    failed: [],
+    hadWork: hasWork(batch),
+    changes: changesIn(state, batch),
+  };
+  const progress = {
+    ...known,
+    valuesBefore: valuesBefore ?? known.valuesBefore,
+    done: step && (!failure || step === 'finally') ? [...known.done, step] : known.done,
+    failed: step && failure ? [...known.failed, { step, failure }] : known.failed,
+  };
+  return { ...state, batches: new Map(state.batches).set(batch.id, progress) };
 }

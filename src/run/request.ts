@@ -1,7 +1,9 @@
-import type { DeferredPolicy } from '../manifest/types.js';
+import { didYouMean, quote } from '../manifest/problems.js';
+import type { DeferredPolicy, Manifest } from '../manifest/types.js';
 import type { RelayProcess } from '../relay/start.js';
 import type { Mode } from '../terraform/argv.js';
 import type { Launch } from '../terraform/client.js';
+import { UserError } from '../terraform/diagnostic.js';
 import type { Import } from '../terraform/import-file.js';
 
 export type { Launch };
@@ -64,6 +66,19 @@ export function flagValue(
   return [...sharedFlags, ...applyFlags, ...otherFlags]
     .findLast((flag) => flag.replace(/^--?/, '').startsWith(`${name}=`))
     ?.replace(/^.*?=/, '');
+}
+
+export function refuseUnknownUntil({ until, mode }: Request, { stages, source }: Manifest): void {
+  const names = mode === 'normal' ? stages.map(({ name }) => name) : [];
+  if (until === undefined || names.includes(until)) return;
+  const [guess, at] = [didYouMean(until, names), stages[0]?.at];
+  const place = at ? `${at.file}:${at.line}:${at.column}` : source?.file;
+  const known =
+    names.length > 0 ? `The stages at ${place} are: ${names.join(', ')}.` : 'This run has no stages.';
+  throw new UserError(
+    `--until names no stage: ${quote(until)}`,
+    `${guess ? `Did you mean ${quote(guess)}? ` : ''}${known} Nothing was changed.`,
+  );
 }
 
 export function isInteractive({ autoApprove, planFile }: Request): boolean {

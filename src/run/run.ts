@@ -12,10 +12,11 @@ import { openProject, readManifest, type Project, type StartTerraform } from './
 import { currentState, StateWatch } from './project/state-watch.js';
 import type { Tools } from './project/tools.js';
 import { AttemptsInPlace } from './relay/attempts-in-place.js';
-import type { Request } from './request.js';
+import { refuseUnknownUntil, type Request } from './request.js';
+import { resumeFrom } from './saved-plan/resume.js';
 import { openPlan, readSavedPlan, savePlan } from './saved-plan/saved.js';
 import { failuresOf, initialState, type RunState } from './state/run-state.js';
-import { closingNotes, remaining, stageResults, withMaskAdvice } from './summary/build.js';
+import { closingNotes, remaining, stageResults, whatNext, withMaskAdvice } from './summary/build.js';
 import { failureOf } from './summary/failure.js';
 import { Recorder } from './summary/recorder.js';
 import type { Failure, Summary } from './summary/types.js';
@@ -90,6 +91,7 @@ async function runLoop(
   const opened = given.planFile === undefined ? undefined : await openPlan(given, project, given.planFile);
   const request = opened?.request ?? given;
   const manifest = opened?.manifest ?? (await readManifest(project, given.manifestFile));
+  refuseUnknownUntil(request, manifest);
   const empty = !opened && emptyManifestWarning(manifest);
   if (empty) recorder.note('warning', empty);
   if (existsSync(project.workdir.path('errored.tfstate'))) {
@@ -107,7 +109,10 @@ async function runLoop(
   // Where the graph is sure to be needed, it is read beside the first plan and not after it.
   if (!opened && (manifest.source || project.workdir.hasNoState())) layout.prefetch();
   const start = { ...initialState(request, manifest), savedPlan: opened?.savedPlan };
-  const state = await loop(tools, start, opened && (() => readSavedPlan(tools, opened)));
+  const state =
+    opened && request.resume
+      ? await loop(tools, await resumeFrom(tools, start, opened))
+      : await loop(tools, start, opened && (() => readSavedPlan(tools, opened)));
   // No process may outlive the run's private folder.
   await Promise.all([layout.settle(), stateWatch.settle()]);
   return { state, tools };
@@ -138,6 +143,7 @@ function summarise(request: Request, reached: Reached, recorder: Recorder, inter
     workspace: project?.binding.workspace ?? new Workdir(request).workspace(),
     varFiles: request.planFile ? [] : [...(project?.variables.autoLoaded() ?? []), ...given],
     planFile: request.planFile,
+    ...(shown && whatNext(shown, result)),
     startedAt: new Date(recorder.startedAt).toISOString(),
     durationMs: recorder.elapsed(),
     plan: recorder.plan,

@@ -108,8 +108,8 @@ export class Terraform {
     return parseGraph(await this.#read(command).catch(fromPlan));
   }
 
-  pullState(): Promise<string> {
-    return this.#read(['state', 'pull']);
+  pullState(signal?: AbortSignal): Promise<string> {
+    return this.#read(['state', 'pull'], [], undefined, signal);
   }
 
   async #stream(args: string[], onMessage: (message: Message) => void, attach?: Attach): Promise<Outcome> {

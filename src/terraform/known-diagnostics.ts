@@ -17,6 +17,7 @@ export const isAboutTargeting = hasSummary(
 export const isFailedCondition = hasSummary(/^(Resource|Module output value) (pre|post)condition failed/);
 export const isUndecidedCheck = hasSummary(/^Check block assertion known after apply/);
 export const isActionFailure = hasSummary(/^Error when invoking action/);
+export const isInvalidIndex = hasSummary(/^Invalid index/);
 export const isCycle = hasSummary(/^Cycle: /);
 export const isLockRefused = hasSummary(/^Error acquiring the state lock/);
 export const isNotApplyable = hasSummary(/^Cannot apply non-applyable plan/);

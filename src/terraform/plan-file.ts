@@ -74,6 +74,26 @@ export class PlanFile {
     );
   }
 
+  /** The whole file, without the changes at these addresses. An apply then leaves their objects alone. */
+  withoutChanges(addresses: ReadonlySet<string>): Uint8Array {
+    const kept = this.#zip.read('tfplan', (bytes) => {
+      const [reader, fields] = [new PbfReader(bytes), [] as Uint8Array[]];
+      for (let start = 0; start < bytes.length; start = reader.pos) {
+        const tag = reader.readVarint();
+        const entry = tag >> 3 === FIELD.changes ? new PbfReader(reader.readBytes()) : void reader.skip(tag);
+        const { address = '' } = entry?.readFields(readEntry, { address: '', acts: false }) ?? {};
+        if (!addresses.has(address)) fields.push(bytes.subarray(start, reader.pos));
+      }
+      return Buffer.concat(fields);
+    });
+    return this.withEntry('tfplan', kept);
+  }
+
+  /** The state before the plan's refresh. */
+  previousState(): State {
+    return parseState(this.text('tfstate-prev') ?? '');
+  }
+
   /** The refreshed state that the plan starts from. */
   state(): State {
     return this.#zip.read('tfstate', (bytes) => parseState(decodeText(bytes)));
@@ -83,8 +103,7 @@ export class PlanFile {
   leavesStateAlone(): boolean {
     const content = ({ resources, outputs, check_results }: State) => ({ resources, outputs, check_results });
     const state = this.state();
-    const previous = parseState(this.text('tfstate-prev') ?? '');
-    return state.lineage !== '' && isDeepStrictEqual(content(state), content(previous));
+    return state.lineage !== '' && isDeepStrictEqual(content(state), content(this.previousState()));
   }
 
   /** Each module's folder and the files that the plan was made from. */

@@ -18,6 +18,8 @@ export interface Traversal {
   steps: string[];
   /** It names a local, a variable, an output or an ephemeral resource, whose own references come too. */
   followed: boolean;
+  /** The expression that it names, if it was followed. */
+  definition?: unknown;
 }
 
 type Declarations = Pick<Source, 'declared'>;
@@ -56,7 +58,13 @@ export async function traversalsFrom(
       const steps = text.replace(INDEX, '').split('.');
       const onward = await follow(source, path, steps);
       if (onward) open.push(onward);
-      traversals.set(path + text, { path, text, steps, followed: onward !== undefined });
+      traversals.set(path + text, {
+        path,
+        text,
+        steps,
+        followed: onward !== undefined,
+        definition: onward?.[1],
+      });
     }
   }
   return [...traversals.values()];

@@ -1,6 +1,12 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { StreamOutput } from './stream.js';
 import { isRecord, parseJson } from './values.js';
+
+interface StateInstance {
+  index_key?: string | number;
+  deposed?: string;
+  create_before_destroy?: boolean;
+  attributes?: unknown;
+}
 
 /** A state file, as `state pull` prints it and as a plan file embeds it. */
 export interface State {
@@ -12,7 +18,7 @@ export interface State {
     mode: string;
     type: string;
     name: string;
-    instances: { index_key?: string | number; deposed?: string; attributes?: unknown }[];
+    instances: StateInstance[];
   }[];
   check_results?: unknown;
 }
@@ -33,24 +39,21 @@ export function outputsOf({ outputs = {} }: State): Record<string, StreamOutput>
   );
 }
 
-/** The attributes of each instance's current object, by its address. */
-export function instancesIn({ resources = [] }: State): Map<string, unknown> {
-  const all = resources.flatMap(({ module, mode, type, name, instances }) => {
+/** Every object in a state, deposed ones too, each with its address. */
+export function instancesOf({ resources = [] }: State): (StateInstance & { address: string })[] {
+  return resources.flatMap(({ module, mode, type, name, instances }) => {
     const resource = `${module ? `${module}.` : ''}${mode === 'data' ? 'data.' : ''}${type}.${name}`;
-    return instances
-      .filter(({ deposed }) => !deposed)
-      .map(
-        ({ index_key: key, attributes }) =>
-          [resource + (key === undefined ? '' : `[${JSON.stringify(key)}]`), attributes] as const,
-      );
+    return instances.map((instance) => {
+      const key = instance.index_key === undefined ? '' : `[${JSON.stringify(instance.index_key)}]`;
+      return { ...instance, address: resource + key.replace(/([$%])\{/g, '$1$1{') };
+    });
   });
-  return new Map(all);
 }
 
-export function differingInstances(a: State, b: State): string[] {
-  const [before, after] = [instancesIn(a), instancesIn(b)];
-  const addresses = new Set([...before.keys(), ...after.keys()]);
-  return [...addresses].filter((address) => !isDeepStrictEqual(before.get(address), after.get(address)));
+/** The attributes of each instance's current object, by its address. */
+export function instancesIn(state: State): Map<string, unknown> {
+  const current = instancesOf(state).filter(({ deposed }) => !deposed);
+  return new Map(current.map(({ address, attributes }) => [address, attributes]));
 }
 
 /** State wraps the value of an attribute of any type with that type. */

@@ -1,7 +1,9 @@
 import { didYouMean, quote } from '../../manifest/problems.js';
-import { splitTemplate } from '../../manifest/template.js';
+import { splitTemplate, withEachKey } from '../../manifest/template.js';
 import {
   allHooks,
+  hooksOf,
+  type Stage,
   type Gate,
   type Hook,
   type Located,
@@ -34,15 +36,20 @@ export function checkManifest(
       .flatMap((stage) => stage.providers)
       .filter(({ text }) => !providerNames.has(text))
       .map((name) => problem(name, 'is no provider configuration here', providerNames)),
-    ...manifest.stages
-      .flatMap((stage) => stage.gates.map((gate) => ({ argv: gateTemplates(gate), at: gate.at })))
-      .concat(allHooks(manifest))
-      .flatMap((command) => checkReferences(command, graph)),
+    ...[...manifest.stages.flatMap(templatesOf), ...allHooks({ ...manifest, stages: [] })].flatMap(
+      (command) => checkReferences(command, graph),
+    ),
   ];
 }
 
 export function gateTemplates(gate: Gate): string[] {
   return gate.kind === 'http' ? [gate.url] : gate.argv;
+}
+
+/** The texts of a stage's gates, checks and hooks, which may hold `${...}` references. */
+export function templatesOf(stage: Stage): Hook[] {
+  const checks = [...stage.gates, ...(stage.verify ?? [])];
+  return [...checks.map((it) => ({ argv: gateTemplates(it), at: it.at })), ...hooksOf(stage)];
 }
 
 /** The graph node that a gate's `${...}` reads, and the rest of the reference. */
@@ -56,7 +63,8 @@ export function splitReference(reference: string): { node: string; address?: Add
 function checkReferences({ argv, at }: Hook, graph: Dependencies): Problem[] {
   return argv
     .flatMap(splitTemplate)
-    .flatMap((part) => (typeof part === 'string' ? [] : [splitReference(part.reference).node]))
+    .flatMap((part) => (typeof part === 'string' || part.reference === 'each.key' ? [] : part.reference))
+    .map((reference) => splitReference(withEachKey(reference, '[0]')).node)
     .filter((node) => !(node.startsWith('output.') ? graph.has(node) : graph.blocks.has(node)))
     .map((text) => problem({ text, at }, 'is neither a resource nor a root output', graph.nodes()));
 }

@@ -3,7 +3,7 @@ import { reach } from '../../terraform/graph.js';
 import { destroys, type Change } from '../../terraform/plan.js';
 import { groupBy } from '../../collections.js';
 import { blockOf } from '../../terraform/address.js';
-import { edgesOf, type Item, type Work } from '../work.js';
+import { edgesOf, type Work } from '../work.js';
 
 export interface DeleteOrder {
   /** The stage that goes first, and an address for each of its deletes. */
@@ -84,19 +84,4 @@ export function deleteOrder(work: Work, changes: Change[]): DeleteOrder[] {
     );
   }
   return orders;
-}
-
-/** What is held back, together with the deletes that wait for it: they would strand what could not be deleted. */
-export function withWaitingDeletes<T extends Item>(
-  work: Work,
-  heldBack: (held: ReadonlySet<string>) => Set<T>,
-): Set<T> {
-  const orders = work.held.size > 0 ? deleteOrder(work, work.changes) : [];
-  for (const held = new Set(work.held); ;) {
-    const [items, { size }] = [heldBack(held), held];
-    const stuck = new Set([...items].map(({ address }) => address.text));
-    for (const { first, then } of orders)
-      if (first.some((it) => stuck.has(it))) then.forEach((it) => held.add(it));
-    if (held.size === size) return items;
-  }
 }

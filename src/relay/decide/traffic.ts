@@ -37,6 +37,7 @@ interface Obstacle {
 
 const INTERRUPTED = { unsent: 'The run was interrupted while it waited for its turn.' };
 const NO_ROOM = { unsent: 'It waits for a delete that Terraform has not started. The next pass has it.' };
+const POSTPONED = { unsent: 'A later pass deletes the old object, once nothing uses it.' };
 const THROTTLED: Wait = { kind: 'throttling', waitsFor: 'other calls to end, as its provider was throttled' };
 
 export class Traffic {
@@ -56,7 +57,7 @@ export class Traffic {
   #stopped = false;
 
   constructor(
-    private readonly job: Pick<Job, 'limit' | 'slots' | 'mayPlanAgain' | 'plainCreates'>,
+    private readonly job: Pick<Job, 'limit' | 'slots' | 'mayPlanAgain' | 'plainCreates' | 'postponed'>,
     private readonly lanes: LaneRules,
     private readonly order: Order,
     private readonly tell: (notice: Notice) => void,
@@ -117,6 +118,8 @@ export class Traffic {
 
   #admit(held: Held): void {
     const { action, addresses } = held.call;
+    if (action === 'delete' && addresses.some((it) => this.job.postponed?.includes(it)))
+      return this.#answer(held, POSTPONED);
     const blocker = action === 'delete' && !this.#stopped ? this.order.blocker(addresses) : undefined;
     if (!blocker) return this.#sendOrQueue(held, this.#obstacle(held.call));
     const { address, stage, failed } = blocker;

@@ -69,7 +69,7 @@ function partialNotes(state: RunState): Note[] {
   const blocks = [...layout.graph.blocks.values()].filter(
     ({ managed, block }) => managed && deferred.has(block),
   );
-  const policies = new Set(blocks.map((address) => deferredPolicy(state, address)));
+  const policies = new Set(blocks.map((address) => deferredPolicy(state, address, true)));
   if (!policies.has('stop')) {
     const what = policies.has('any') ? 'make any change' : 'create resources';
     return [partial, { level: 'info', text: `Applied from a file, it lets deferred blocks ${what} unseen.` }];

@@ -1,89 +1,114 @@
 // Compares a plan with what was approved, and decides whether to go on, to ask or to stop.
 import type { DeferredPolicy } from '../../manifest/types.js';
+import { protectedChanges, protectionRefusal } from '../../plan/protect.js';
+import { Refusal, type StopKind } from '../../plan/refusal.js';
 import type { Address } from '../../terraform/address.js';
-import { UserError } from '../../terraform/diagnostic.js';
 import type { Change } from '../../terraform/plan.js';
 import { isInteractive } from '../request.js';
 import { undoes } from '../state/perpetual-diffs.js';
-import { isDone } from '../state/resource.js';
+import { isDone, redoesCreate } from '../state/resource.js';
 import { at, type PlanOnDisk, type Resources, type Review, type RunState } from '../state/run-state.js';
 import type { Note } from '../summary/types.js';
+import { unshownDeletes } from './deletes.js';
 import { difference } from './difference.js';
+import { otherOldValue } from './old-values.js';
 
 interface Difference {
   change: Change;
   line: string;
 }
 
-export interface Decision {
+export interface ReviewResult {
   warning?: Note;
   show: boolean;
   /** Comes after the plan is shown. */
-  refusal?: UserError;
+  refusal?: Refusal;
   ask: boolean;
   /** What counts as approved if the run goes on. */
   approves: Change[];
 }
 
 export function laterReview({ file, plan }: PlanOnDisk): Review {
-  const nothingElse = { notes: [], hazards: [], obstacles: [], wasDeferred: new Set<string>() };
-  return { file, plan, first: false, changes: plan.changes, ...nothingElse };
+  const nothingElse = { notes: [], hazards: [], refusals: [], wasDeferred: new Set<string>() };
+  return { file, plan, first: false, hasNewPasses: false, changes: plan.changes, ...nothingElse };
 }
 
-export function differences(state: Resources, changes: Change[]): Difference[] {
+/** With `fromOldValues`, a change must also start from the values that it was approved with. */
+export function differences(state: Resources, changes: Change[], fromOldValues = false): Difference[] {
   return changes.flatMap((change) => {
     const resource = at(state, change.address.text);
-    const { approved, overwritten, failedCreate = false, leftover, written = false } = resource;
-    const why = overwritten
-      ? 'another run has changed it since this one applied it'
-      : difference(change, approved, {
-          failedCreate,
-          leftover: leftover?.id,
-          done: written || isDone(resource),
-        });
+    const { approved, failedCreate = false, leftover, written = false } = resource;
+    const why =
+      difference(change, approved, {
+        failedCreate,
+        leftover: leftover?.id,
+        done: written || isDone(resource),
+      }) ??
+      (fromOldValues && approved && !failedCreate && !written ? otherOldValue(change, approved) : undefined);
     return why === undefined ? [] : [{ change, line: `${change.address.text}: ${why}` }];
   });
 }
 
-export function decide(state: RunState, review: Review): Decision {
-  const { request, savedPlan } = state;
-  const { first, changes, hazards, obstacles } = review;
+export function decide(state: RunState, review: Review): ReviewResult {
+  const { request, savedPlan, manifest } = state;
+  const { first, changes, hazards } = review;
   const interactive = isInteractive(request);
-  const refuse = (refusal: UserError) => ({ refusal, show: first, ask: false, approves: [] });
-  const unsafe = request.command === 'plan' ? [] : [...obstacles, ...(interactive ? [] : hazards)];
-  if (unsafe.length > 0)
-    return refuse(new UserError('No plan can hold these changes together', unsafe.join('\n')));
-  if (first) return { show: true, ask: interactive && request.command === 'apply', approves: changes };
+  const refuse = (refusal: Refusal) => ({ refusal, show: first, ask: false, approves: [] });
+  // The check before the apply deals with what a failed create has left.
+  const planned = changes.filter((it) => !redoesCreate(at(state, it.address.text), it));
+  const guarded = protectedChanges(manifest, request.allowDelete, planned);
+  if (guarded.length > 0) return refuse(protectionRefusal(guarded));
+  if (review.refusals[0]) return refuse(together(review.refusals[0], review.refusals));
+  if (hazards.length > 0 && request.command === 'apply' && !interactive)
+    return refuse(new Refusal('deferred', [], 'No plan can hold these changes together', hazards.join('\n')));
+  if (first && !request.resume)
+    return { show: true, ask: interactive && request.command === 'apply', approves: changes };
 
-  const differing = differences(state, changes);
-  if (differing.length === 0 && hazards.length === 0) return { show: false, ask: false, approves: [] };
+  const differing = differences(state, changes, first);
+  if (differing.length === 0 && hazards.length === 0) return { show: first, ask: false, approves: [] };
   const wasDeferred = ({ change: { address } }: Difference) =>
     (savedPlan?.deferred ?? review.wasDeferred).has(address.block) && !at(state, address.text).approved;
-  const surprises = differing.filter((it) => !wasDeferred(it)).map(({ line }) => line);
+  const surprises = differing.filter((it) => !wasDeferred(it));
   const forbidden = differing.filter((it) => wasDeferred(it) && !mayRunUnseen(state, it.change));
-  if (savedPlan && surprises.length + forbidden.length > 0) {
-    const why = surprises.length > 0 ? undefined : 'The saved plan did not show the deferred blocks';
-    return refuse(needsNewPlan([...surprises, ...forbidden.map(({ line }) => line)], why));
-  }
+  if (savedPlan && surprises.length > 0) return refuse(needsNewPlan([...surprises, ...forbidden]));
+  if (forbidden.length > 0) return refuse(beyondPolicy(forbidden, savedPlan !== undefined));
   const undoing = differing.filter(({ change }) => undoes(at(state, change.address.text), change));
-  if (undoing.length > 0 && !interactive) return refuse(undoesOwnWork(undoing.map(({ line }) => line)));
+  if (undoing.length > 0 && !interactive) return refuse(undoesOwnWork(undoing));
+  // Only passes that were cut for a delete keep Terraform's order for it, so a yes at the prompt is not enough.
+  const unshown = unshownDeletes(
+    state,
+    surprises.map(({ change }) => change),
+  );
+  if (unshown && !(interactive && review.hasNewPasses)) return refuse(unshown);
 
   const result = interactive ? 'so it needs approval again' : 'and goes ahead under -auto-approve';
   const text = `The plan now differs from the one shown, ${result}:`;
+  const snippet = surprises.map(({ line }) => line).join('\n');
   return {
-    warning: surprises.length > 0 ? { level: 'warning', text, snippet: surprises.join('\n') } : undefined,
-    show: interactive || surprises.length < differing.length,
+    warning: surprises.length > 0 ? { level: 'warning', text, snippet } : undefined,
+    show: first || interactive || surprises.length < differing.length,
     ask: interactive,
     approves: differing.map(({ change }) => change),
   };
 }
 
+/** One message for all the refusals of a plan. Most follow from the first, and end with it. */
+function together(first: Refusal, all: Refusal[]): Refusal {
+  const others = [...new Set(all.map(({ message }) => message))].slice(1);
+  if (others.length === 0) return first;
+  const more = others.length > 3 ? [`and ${others.length - 3} more`] : [];
+  const advice = [first.detail, '', 'Likewise:', ...others.slice(0, 3), ...more].join('\n');
+  return new Refusal(first.kind, first.addresses, first.message, advice);
+}
+
+/** Without a policy, a saved plan allows its deferred blocks nothing, and any other run allows them all. */
 export function deferredPolicy(
   { request, layout: { graph, membership } }: Pick<RunState, 'request' | 'layout'>,
   address: Address,
+  isSaved = request.planFile !== undefined || request.out !== undefined,
 ): DeferredPolicy {
   const stage = graph.blocks.has(address.text) ? membership.ofBlock(address) : membership.ofInstance(address);
-  return request.deferred ?? stage?.deferred ?? 'stop';
+  return request.deferred ?? stage?.deferred ?? (isSaved ? 'stop' : 'any');
 }
 
 function mayRunUnseen(state: RunState, { address, action, deposed }: Change): boolean {
@@ -91,15 +116,25 @@ function mayRunUnseen(state: RunState, { address, action, deposed }: Change): bo
   return policy === 'any' || (policy === 'create' && action === 'create' && deposed.length === 0);
 }
 
-export function needsNewPlan(lines: string[], why = 'The run would leave the saved plan'): UserError {
-  return new UserError(
-    why,
-    [...lines, 'None of this was applied. Make a new plan, and apply that.'].join('\n'),
-  );
+function refusalOf(kind: StopKind, cause: string, found: Difference[], advice: string): Refusal {
+  const addresses = found.map(({ change }) => change.address.text);
+  return new Refusal(kind, addresses, cause, [...found.map(({ line }) => line), advice].join('\n'));
 }
 
-function undoesOwnWork(lines: string[]): UserError {
+const NEW_PLAN = 'None of this was applied. Make a new plan, and apply that.';
+
+export const needsNewPlan = (found: Difference[]): Refusal =>
+  refusalOf('unapproved', 'The run would leave the saved plan', found, NEW_PLAN);
+
+function beyondPolicy(found: Difference[], isSaved: boolean): Refusal {
+  const cause = isSaved
+    ? 'The saved plan did not show the deferred blocks'
+    : 'The deferred blocks would do more than their "deferred" policy allows';
+  return refusalOf('deferred', cause, found, NEW_PLAN);
+}
+
+function undoesOwnWork(found: Difference[]): Refusal {
   const advice =
     'Its count or for_each depends on what it does, and later work needs it. Mend that, or apply without stages.';
-  return new UserError('The run would undo its own work', [...lines, advice].join('\n'));
+  return refusalOf('unapproved', 'The run would undo its own work', found, advice);
 }

@@ -71,7 +71,7 @@ export function difference(
 export function withdrawn(
   missing: Change[],
   { unchanged, state }: Pick<Plan, 'unchanged' | 'state'>,
-): string[] {
+): { change: Change; line: string }[] {
   if (missing.length === 0) return [];
   const kept = new Set(unchanged.map(({ text }) => text));
   const values = new Map(state.map((it) => [it.address.text, it.values]));
@@ -80,7 +80,10 @@ export function withdrawn(
     keptAttribute(change, values.get(text)) !== undefined;
   return missing
     .filter((change) => isLost(change))
-    .map(({ action, address }) => `${address.text}: it would no longer be ${VERBS[action]}`);
+    .map((change) => ({
+      change,
+      line: `${change.address.text}: it would no longer be ${VERBS[change.action]}`,
+    }));
 }
 
 /** An attribute that was to get a known new value, and has its old one in `values`. */

@@ -24,7 +24,8 @@ export function dropMissing(before: RunState, wanted: Change[], actual: Plan): R
   );
   if (lost.length > 0 && before.savedPlan) throw needsNewPlan(lost);
   const warning = 'The plan now does less than the one shown:';
-  const warned = lost.length > 0 ? withNote(before, 'warning', warning, lost.join('\n')) : before;
+  const warned =
+    lost.length > 0 ? withNote(before, 'warning', warning, lost.map(({ line }) => line).join('\n')) : before;
 
   return updateEach(confirmUpdates(warned, wanted, planned), missing, (resource, change) => {
     // A delete, an import or a move that a failed apply had, and that is no longer planned, has happened.

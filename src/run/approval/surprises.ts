@@ -14,5 +14,6 @@ export function countSurprise(state: RunState): RunState {
     'The run is making no progress',
     `Each plan brings new changes, or another run keeps changing the state. Still to do: ${left.join(', ')}.`,
   );
-  return updateAll(counted, [NO_ADDRESS], (it) => failing(it, [failure]));
+  const stop = { kind: 'no-progress', addresses: left } as const;
+  return updateAll(counted, [NO_ADDRESS], (it) => failing(it, [{ ...failure, stop }]));
 }

@@ -1,85 +1,143 @@
+// Runs a batch's gates, its `verify` and its bake. A check that fails stops its stage and those that need it.
+import { untilPassed, whilePassing, type Check } from '../../checks/poll.js';
+import { probeCommand, probeHttp } from '../../checks/probe.js';
+import { checkText } from '../../checks/view.js';
 import { formatDuration } from '../../manifest/duration.js';
-import type { Gate, Stage } from '../../manifest/types.js';
+import { quote } from '../../manifest/problems.js';
+import type { Gate } from '../../manifest/types.js';
+import type { Batch, BatchKey } from '../../plan/cut/batch.js';
 import { gateTemplates } from '../../plan/stages/check.js';
 import { UserError } from '../../terraform/diagnostic.js';
-import type { Outcome } from '../action.js';
 import { learnNewSecrets } from '../project/commands.js';
 import type { Tools } from '../project/tools.js';
 import { isDone } from '../state/resource.js';
 import type { RunState } from '../state/run-state.js';
 import { ownFailure } from '../summary/failure.js';
-import { fillTemplate } from './values.js';
-import { probeCommand, probeHttp } from '../../checks/probe.js';
-import { gateText } from '../summary/plan-view.js';
+import type { Failure } from '../summary/types.js';
+import { batchPlace, occasions } from './surroundings.js';
+import { References } from './values.js';
 
-/** A gate that stays shut fails its stage, and no other. */
-export async function waitAtGates(
+type Kind = 'gate' | 'verify';
+
+interface Occasion {
+  batch: Batch;
+  kind: Kind;
+  gate: Gate;
+  key?: BatchKey;
+}
+
+export async function waitForChecks(
   tools: Tools,
   state: RunState,
-  { name: stage, gates }: Stage,
-): Promise<Outcome> {
-  // A gate's command may be what lets another run in.
+  batch: Batch,
+  kind: Kind,
+): Promise<Failure | undefined> {
+  const { clock, signal, recorder } = tools;
+  const prepare = await preparer(tools, state, batch);
+  for (const occasion of occasionsOf(batch, kind)) {
+    const { gate, key } = occasion;
+    const check = await prepare(occasion);
+    if ('cause' in check) return check;
+    const times = gate.successes > 1 ? ` ${gate.successes} times in a row` : '';
+    tell(tools, occasion, 'start', `has to pass${times} within ${formatDuration(gate.timeoutMs)}`);
+    const label = key ? `${checkText(gate)} (${key.text})` : checkText(gate);
+    const { ok, detail } = await recorder.timed(
+      'waitingMs',
+      [{ kind, label, stage: batch.stage.name }],
+      () => untilPassed(check, clock, signal, (seen) => tell(tools, occasion, 'probe', seen)),
+      (it) => it.ok,
+    );
+    tell(tools, occasion, ok ? 'open' : 'failed', detail);
+    const verb = kind === 'gate' ? 'open' : 'pass';
+    if (!ok)
+      return failureOf(occasion, `did not ${verb} within ${formatDuration(gate.timeoutMs)}: ${detail}`);
+  }
+  return undefined;
+}
+
+export async function bake(tools: Tools, state: RunState, batch: Batch): Promise<Failure | undefined> {
+  const { clock, signal, recorder } = tools;
+  const prepare = await preparer(tools, state, batch);
+  const checks: (Check & { occasion: Occasion })[] = [];
+  for (const occasion of occasionsOf(batch, 'verify')) {
+    const check = await prepare(occasion);
+    if ('cause' in check) return check;
+    checks.push({ ...check, occasion });
+  }
+  const [stage, keys] = [batch.stage.name, batch.keys.filter((it) => !it.removed).map(({ text }) => text)];
+  const event = { type: 'bake', stage, keys, durationMs: batch.bakeMs } as const;
+  const startedAt = clock.now();
+  recorder.emit({ ...event, phase: 'start' });
+  const sick = await recorder.timed(
+    'waitingMs',
+    [{ kind: 'bake', label: keys.join(', ') || stage, stage }],
+    () => whilePassing(checks, batch.bakeMs, clock, signal),
+    (it) => !it,
+  );
+  if (sick) tell(tools, sick.check.occasion, 'failed', sick.detail);
+  recorder.emit({ ...event, phase: 'end', ok: !sick });
+  const after = formatDuration(Math.max(1, Math.round((clock.now() - startedAt) / 1000)) * 1000);
+  return sick && failureOf(sick.check.occasion, `failed ${after} into its bake: ${sick.detail}`);
+}
+
+/** A key that is being removed has nothing to verify. */
+function occasionsOf(batch: Batch, kind: Kind): Occasion[] {
+  const { gates, verify = [] } = batch.stage;
+  const keys = batch.keys.filter(({ removed }) => kind === 'gate' || !removed);
+  const all = occasions(kind === 'gate' ? gates : verify, gateTemplates, keys);
+  return all.map(([gate, key]) => ({ batch, kind, gate, key }));
+}
+
+/** Gives a function that fills in the references of a check, or tells why it cannot. */
+async function preparer(tools: Tools, state: RunState, batch: Batch) {
+  // The command of a check may be what lets another run in.
   await tools.stateWatch.settle();
   const applied = [...state.resources.values()].flatMap((it) => (isDone(it) && it.approved) || []);
   await learnNewSecrets(tools, state.request, applied, state.hasRead);
-  try {
-    for (const gate of gates) await waitAt(tools, state, stage, gate);
-    return { kind: 'gates-tried', stage };
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return {
-      kind: 'gates-tried',
-      stage,
-      failure: { ...ownFailure(error.message, error.detail), stage, rule: 'gate' },
-    };
-  }
+  const [place, references] = [batchPlace(tools, state, batch), new References(tools, state)];
+  return async (occasion: Occasion): Promise<Check | Failure> => {
+    const { gate, key, kind } = occasion;
+    const words: string[] = [];
+    try {
+      for (const template of gateTemplates(gate))
+        words.push(await references.fill(template, key, gate.kind === 'http'));
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return {
+        ...ownFailure(error.message, error.detail),
+        stage: batch.stage.name,
+        key: key?.text,
+        rule: kind,
+      };
+    }
+    const probe = (ms: number) =>
+      gate.kind === 'http'
+        ? probeHttp(words.join(''), ms, tools.signal, state.request.env)
+        : probeCommand(words, place, ms, tools.signal);
+    return { ...gate, probe };
+  };
 }
 
-async function waitAt(tools: Tools, state: RunState, stage: string, gate: Gate): Promise<void> {
-  const { clock, signal, recorder, project } = tools;
-  const { request } = state;
-  const words: string[] = [];
-  for (const template of gateTemplates(gate)) words.push(await fillTemplate(tools, state, template));
-  const probe = (ms: number) =>
-    gate.kind === 'http'
-      ? probeHttp(words.join(''), ms, signal, request.env)
-      : probeCommand(
-          words,
-          { cwd: project.workdir.dir, env: { ...request.env, ...project.binding.env() } },
-          ms,
-          signal,
-        );
-  const label = gateText(gate);
-  const tell = (phase: 'start' | 'probe' | 'open' | 'failed', detail: string) =>
-    recorder.emit({ type: 'gate', phase, stage, gate: label, detail });
+function tell(
+  { recorder }: Tools,
+  { batch, kind, gate, key }: Occasion,
+  phase: 'start' | 'probe' | 'open' | 'failed',
+  detail: string,
+): void {
+  const more = { ...(kind === 'verify' && { check: kind }), ...(key && { key: key.text }) };
+  recorder.emit({ type: 'gate', phase, stage: batch.stage.name, gate: checkText(gate), ...more, detail });
+}
 
-  tell('start', `${gate.successes} in a row, within ${formatDuration(gate.timeoutMs)}`);
-  const deadline = clock.now() + gate.timeoutMs;
-  const poll = async () => {
-    for (let streak = 0; ;) {
-      const { ok, detail } = await probe(Math.ceil(Math.max(deadline - clock.now(), gate.intervalMs, 1000)));
-      signal.throwIfAborted();
-      streak = ok ? streak + 1 : 0;
-      const counted = ok && gate.successes > 1 ? `${detail} (${streak} of ${gate.successes})` : detail;
-      if (streak >= gate.successes) return { ok, detail: counted };
-      // A streak may finish late, or a short timeout would leave no room for all of it.
-      const left = ok ? Infinity : deadline - clock.now();
-      if (left <= 0) return { ok, detail: counted };
-      tell('probe', counted);
-      await clock.sleep(Math.min(gate.intervalMs, left), signal);
-      signal.throwIfAborted();
-    }
-  };
-  const { ok, detail } = await recorder.timed(
-    'waitingMs',
-    [{ kind: 'gate', label, stage }],
-    poll,
-    (it) => it.ok,
-  );
-  tell(ok ? 'open' : 'failed', detail);
-  if (ok) return;
-  throw new UserError(
-    `The gate of stage ${stage} did not open within ${formatDuration(gate.timeoutMs)}: ${detail}`,
-    `Check that it can hold from this machine, or raise its timeout (${gate.at.file}:${gate.at.line}).`,
-  );
+function failureOf({ batch, kind, gate, key }: Occasion, what: string): Failure {
+  const { name, rollout } = batch.stage;
+  const [part, place] = [rollout ? 'batch' : 'stage', `${gate.at.file}:${gate.at.line}`];
+  const state =
+    batch.items.length > 0 ? `The changes of this ${part} are live` : `This ${part} had no changes`;
+  const advice =
+    kind === 'gate'
+      ? `Nothing in this ${part} was changed. Mend what the check at ${place} looks at, and run again.`
+      : `${state}, and azstage does not roll back. Apply a mended commit, or the earlier one. No run gets past ` +
+        `this ${part} until the check at ${place} passes.`;
+  const cause = `The ${kind} of stage ${name}${key ? ` for ${quote(key.text)}` : ''} ${what}`;
+  return { ...ownFailure(cause, advice), stage: name, key: key?.text, rule: kind };
 }

@@ -1,64 +1,98 @@
-import { splitTemplate } from '../../manifest/template.js';
+// Fills in the `${...}` references of checks and hooks.
+import { splitTemplate, withEachKey } from '../../manifest/template.js';
+import type { BatchKey } from '../../plan/cut/batch.js';
 import { splitReference } from '../../plan/stages/check.js';
-import { UserError } from '../../terraform/diagnostic.js';
+import { UserError, type Diagnostic } from '../../terraform/diagnostic.js';
 import type { Plan } from '../../terraform/plan.js';
-import { instancesIn, unwrapped } from '../../terraform/state.js';
+import { instancesIn, unwrapped, type State } from '../../terraform/state.js';
 import { memberOf, pathOf, textOf } from '../../terraform/values.js';
 import { inspect, plan } from '../project/commands.js';
 import { currentState } from '../project/state-watch.js';
 import type { Tools } from '../project/tools.js';
 import type { RunState } from '../state/run-state.js';
 
-/** Fills in a gate's `${...}` references. */
-export async function fillTemplate(tools: Tools, state: RunState, template: string): Promise<string> {
-  let text = '';
-  for (const part of splitTemplate(template)) {
-    text += typeof part === 'string' ? part : await resolve(tools, state, part.reference);
+/** It reads the state, and each output, at most once. So one serves one step of a batch. */
+export class References {
+  #current?: Promise<State>;
+  readonly #refreshed = new Map<string, Promise<{ plan?: Plan; error?: Diagnostic }>>();
+
+  constructor(
+    private readonly tools: Tools,
+    private readonly state: RunState,
+    private readonly more: { signal?: AbortSignal; valuesBefore?: ReadonlyMap<string, unknown> } = {},
+  ) {}
+
+  /** A key is the user's text, so in a URL it is escaped. Other values are meant as parts of the URL. */
+  async fill(template: string, key?: BatchKey, inUrl = false): Promise<string> {
+    let text = '';
+    for (const part of splitTemplate(template)) {
+      if (typeof part === 'string') text += part;
+      else if (key && part.reference === 'each.key') text += inUrl ? encodeURIComponent(key.text) : key.text;
+      else text += await this.#resolve(key ? withEachKey(part.reference, key.index) : part.reference, key);
+    }
+    return text;
   }
-  return text;
-}
 
-async function resolve(tools: Tools, state: RunState, reference: string): Promise<string> {
-  const { node, address, path } = splitReference(reference);
-  const follow = (value: unknown) => {
-    const found = pathOf(path)?.reduce((it, key) => memberOf(it, key) ?? memberOf(unwrapped(it), key), value);
-    return textOf(unwrapped(found));
-  };
-  const valueIn = ({ outputs, state: resources }: Plan) =>
-    address
-      ? resources.find((it) => it.address.text === address.text)?.values
-      : outputs.get(node.slice('output.'.length));
-  const { fullPlan } = state;
-  const text = address?.managed
-    ? follow(instancesIn(await currentState(tools.project, state.request)).get(address.text))
-    : (follow(fullPlan && valueIn(fullPlan.plan)) ?? follow(await readAfresh(tools, state, node, valueIn)));
-  if (text !== undefined) return text;
-  throw new UserError(
-    `\${${reference}} has no value`,
-    'A reference must lead to a string or number that an earlier stage has applied.',
-  );
-}
+  async #resolve(reference: string, key?: BatchKey): Promise<string> {
+    const { node, address, path } = splitReference(reference);
+    const output = node.slice('output.'.length);
+    const follow = (value: unknown) => {
+      const found = pathOf(path)?.reduce(
+        (it, step) => memberOf(it, step) ?? memberOf(unwrapped(it), step),
+        value,
+      );
+      return textOf(unwrapped(found));
+    };
+    const inPlan = (from?: Plan) =>
+      follow(
+        address
+          ? from?.state.find((it) => it.address.text === address.text)?.values
+          : from?.outputs.get(output),
+      );
+    const inState = async () => {
+      const current = await (this.#current ??= currentState(
+        this.tools.project,
+        this.state.request,
+        this.more.signal,
+      ));
+      if (!address) return follow(current.outputs?.[output]?.value);
+      const old = key?.removed ? this.more.valuesBefore?.get(address.text) : undefined;
+      return follow(instancesIn(current).get(address.text) ?? old);
+    };
 
-/** Targeted passes may have written an output in part, and read a data source not at all. */
-async function readAfresh(
-  tools: Tools,
-  state: RunState,
-  node: string,
-  valueIn: (plan: Plan) => unknown,
-): Promise<unknown> {
-  const { graph } = state.layout;
-  const targets = [node, ...graph.above([node])].filter(
-    (it) => graph.blocks.has(it) && !state.deferred.has(it),
-  );
-  const { file, errors } = await plan(tools, state, {
-    label: `Reading ${node}`,
-    mode: 'refresh-only',
-    refresh: true,
-    targets,
-  });
-  const value = file === undefined ? undefined : valueIn(await inspect(tools, file));
-  const [error] = errors;
-  if (value === undefined && error)
-    throw new UserError(`Cannot read ${node}: ${error.summary}`, error.detail);
-  return value;
+    const planned = address?.managed ? await inState() : inPlan(this.state.fullPlan?.plan);
+    if (planned !== undefined) return planned;
+    const { plan: refreshed, error } =
+      address?.managed || this.tools.signal.aborted ? {} : await this.#refresh(node);
+    const text = inPlan(refreshed) ?? (await inState());
+    if (text !== undefined) return text;
+    if (error) throw new UserError(`Cannot read ${node}: ${error.summary}`, error.detail);
+    throw new UserError(
+      `\${${reference}} has no value`,
+      'A reference must lead to a string or number that has been applied by then.',
+    );
+  }
+
+  /** Targeted passes may have written an output in part, and read a data source not at all. */
+  #refresh(node: string): Promise<{ plan?: Plan; error?: Diagnostic }> {
+    const { tools, state } = this;
+    const { graph } = state.layout;
+    const read = async () => {
+      const targets = [node, ...graph.above([node])].filter(
+        (it) => graph.blocks.has(it) && !state.deferred.has(it),
+      );
+      const call = {
+        label: `Reading ${node}`,
+        mode: 'refresh-only',
+        refresh: true,
+        targets,
+        onlyReads: true,
+      } as const;
+      const { file, errors } = await plan(tools, state, call);
+      return { plan: file === undefined ? undefined : await inspect(tools, file), error: errors[0] };
+    };
+    const reading = this.#refreshed.get(node) ?? read();
+    this.#refreshed.set(node, reading);
+    return reading;
+  }
 }

@@ -1,17 +1,21 @@
 // Makes a full plan the run's work.
+import { ManifestError } from '../../manifest/problems.js';
+import { checkKeys } from '../../plan/keys/check-keys.js';
 import { inferFromDeferred } from '../../plan/stages/infer.js';
 import { blockOf, withoutKeys } from '../../terraform/address.js';
 import { Dependencies } from '../../terraform/graph.js';
+import { NO_LIFECYCLES } from '../../terraform/lifecycles.js';
 import type { Change, Plan } from '../../terraform/plan.js';
 import type { FullPlanMade } from '../action.js';
 import { dropMissing } from '../approval/missing.js';
 import { countSurprise } from '../approval/surprises.js';
-import { expect } from '../state/pending.js';
+import { timesOpened } from '../pass/next.js';
+import { withEarlierWork } from '../saved-plan/resume.js';
+import { expect, withPasses, workOf } from '../state/pending.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
 import { withWork, workAt } from '../state/resource.js';
 import {
   addressesWhere,
-  openGates,
   pendingChanges,
   updateAll,
   updateEach,
@@ -20,9 +24,16 @@ import {
 } from '../state/run-state.js';
 import { assessRisks } from './risks.js';
 
-export function acceptFullPlan(before: RunState, made: FullPlanMade): RunState {
+/** The passes are cut for the first plan, and again only for deferred blocks or when the run starts afresh. */
+export const getsNewPasses = ({ fullPlan, deferred, startsAfresh }: RunState): boolean =>
+  !fullPlan || deferred.size > 0 || startsAfresh === true;
+
+export function acceptFullPlan(given: RunState, made: FullPlanMade): RunState {
   const { file, plan, deferred, idle, diff, layout, relayed } = made;
-  const first = before.fullPlan === undefined;
+  const [first, hasNewPasses] = [given.fullPlan === undefined, getsNewPasses(given)];
+  const lifecycles = made.lifecycles ?? given.fullPlan?.lifecycles ?? NO_LIFECYCLES;
+  const before =
+    first && given.request.resume ? withEarlierWork({ ...given, layout }, plan.changes, lifecycles) : given;
   const isShown = (change: Change) => !deferred.has(blockOf(change));
   const { expected, unexpected, repeats } = sortChanges(before, plan.changes);
   const changes = [...expected, ...unexpected].filter(isShown);
@@ -35,8 +46,7 @@ export function acceptFullPlan(before: RunState, made: FullPlanMade): RunState {
   );
   const inferred = first ? layout.inferred : before.layout.inferred;
   const graph = layout.graph.including(changes.map(({ address }) => address));
-  const gatesOpened = openGates(before).size;
-  const state: RunState = {
+  const uncut: RunState = {
     ...withDrift(withoutFailedReads(expect(settled, changes)), plan),
     layout: { ...layout, graph, inferred: inferFromDeferred(deferred, graph, inferred, before.manifest) },
     deferred,
@@ -45,17 +55,24 @@ export function acceptFullPlan(before: RunState, made: FullPlanMade): RunState {
       plan,
       first,
       idle,
-      gatesOpened,
+      opened: timesOpened(before),
+      lifecycles,
       relayed,
       stale: false,
       repeats: repeats.length > 0,
       stateGraph: stateGraphOf(plan, before),
     },
-    fullPlanWanted: undefined,
+    ...(before.startsAfresh && { startsAfresh: undefined, batches: new Map() }),
   };
+  // A saved plan's manifest was checked when it was made.
+  const problems =
+    first && !before.savedPlan && before.request.mode === 'normal' ? checkKeys(workOf(uncut)) : [];
+  if (problems.length > 0) throw new ManifestError(problems);
+  const state = hasNewPasses ? withPasses(uncut) : uncut;
 
   const { triggers, ...risks } = assessRisks(state, plan, made.triggerReferences);
-  const review = { file, plan, diff, first, changes, wasDeferred: new Set(before.deferred.keys()), ...risks };
+  const wasDeferred = new Set(before.deferred.keys());
+  const review = { file, plan, diff, first, hasNewPasses, changes, wasDeferred, ...risks };
   const next = {
     ...state,
     triggers,

@@ -10,7 +10,7 @@ import { referencesOf } from '../../terraform/references.js';
 import type { Source } from '../../terraform/source.js';
 import type { Tools } from '../project/tools.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
-import { openGates, type RunState } from '../state/run-state.js';
+import type { RunState } from '../state/run-state.js';
 import { locateErrors } from './locate-errors.js';
 import { existingAmong } from './risks.js';
 
@@ -43,7 +43,11 @@ export async function findDeferred(
     graph,
     manifest,
     membership,
-    opened: openGates(state),
+    opened: new Set(
+      [...state.batches.values()].flatMap(({ batch, done }) =>
+        done.includes('gates') ? batch.stage.name : [],
+      ),
+    ),
     workspaceScoped: scoped
       .filter(([, body]) => namesWorkspace(body.provider_config))
       .map(([block]) => block),

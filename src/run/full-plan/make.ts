@@ -1,13 +1,13 @@
 // Makes a full plan: one with no targets but the user's. Its only errors may be those of deferred blocks.
 import { lstatSync, rmSync } from 'node:fs';
 import { checkAdoptions, refuseUnknownAdoptions } from '../../recover/adopt.js';
-import { withoutKeys } from '../../terraform/address.js';
+import { addressOf, withoutKeys } from '../../terraform/address.js';
 import type { PlanOutcome } from '../../terraform/client.js';
 import { UserError, type Diagnostic } from '../../terraform/diagnostic.js';
 import { isRemoteRun } from '../../terraform/known-diagnostics.js';
 import { PlanFile } from '../../terraform/plan-file.js';
 import { EMPTY_PLAN } from '../../terraform/plan.js';
-import { outputsOf } from '../../terraform/state.js';
+import { instancesOf, outputsOf } from '../../terraform/state.js';
 import type { Message } from '../../terraform/stream.js';
 import type { FullPlanMade, Outcome, PlanAll } from '../action.js';
 import { knownPlan } from '../pass/known-plan.js';
@@ -19,8 +19,10 @@ import { classifyErrors } from '../retry/classify-errors.js';
 import { importsAndReplaces } from '../state/imports.js';
 import type { RunState } from '../state/run-state.js';
 import { plannedChangeTeller } from '../summary/tell.js';
+import { getsNewPasses } from './accept.js';
 import { askForVariables } from './ask-variables.js';
 import { findDeferred, triggerReferences } from './deferred.js';
+import { lifecyclesOf } from './lifecycles.js';
 import { isOfOrdering } from './locate-errors.js';
 
 const NO_CHANGES = 'No changes. Your infrastructure matches the configuration.';
@@ -79,6 +81,7 @@ async function examine(
     !planned &&
     !outputsChange &&
     !request.adopt?.length &&
+    (state.manifest.stages.length === 0 || PlanFile.open(file)) &&
     request.mode !== 'refresh-only'
   ) {
     return emptyPlan(tools, state, file);
@@ -109,6 +112,9 @@ async function examine(
   if (real.length > 0) return real;
   const references = await triggerReferences(tools.project.source, deferred, parsed);
   const relayed = new Set(parsed.changes.filter(tools.relay.covers).map(({ provider }) => provider));
+  const lifecycles = getsNewPasses(state)
+    ? await lifecyclesOf(tools.project, { ...state, layout, deferred }, { file, plan: parsed })
+    : undefined;
   const diff = await reads[2];
   return {
     kind: 'planned-all',
@@ -118,6 +124,7 @@ async function examine(
     deferred,
     triggerReferences: references,
     relayed,
+    lifecycles,
     idle: false,
     diff,
   };
@@ -128,10 +135,13 @@ async function emptyPlan({ recorder, layout }: Tools, state: RunState, file: str
   const zip = PlanFile.open(file);
   const idle = zip?.leavesStateAlone() ?? false;
   if (zip && idle) recorder.outputs = outputsOf(zip.state());
+  // The manifest's keys and checks still need the instances.
+  const instances = zip && state.manifest.stages.length > 0 ? instancesOf(zip.state()) : [];
+  const unchanged = instances.map(({ address }) => addressOf(address)).filter(({ managed }) => managed);
   return {
     kind: 'planned-all',
     file,
-    plan: EMPTY_PLAN,
+    plan: { ...EMPTY_PLAN, unchanged },
     layout: state.manifest.source ? await layout.load() : state.layout,
     deferred: new Map(),
     triggerReferences: new Map(),

@@ -1,11 +1,12 @@
 // What could go wrong if the changes of a full plan were applied in several passes.
 import { findHazards, findTriggered, type Hazard, type Triggered } from '../../plan/deferral/hazards.js';
-import { sharedValueObstacles } from '../../plan/stages/shared-value-obstacles.js';
+import { Refusal } from '../../plan/refusal.js';
+import { sharedWithDeferred } from '../../plan/shared-values.js';
 import type { Address } from '../../terraform/address.js';
 import type { Plan } from '../../terraform/plan.js';
 import { deferredPolicy } from '../approval/decide.js';
 import { allowsOnePassOnly } from '../request.js';
-import { scheduleOf, workOf } from '../state/pending.js';
+import { workOf } from '../state/pending.js';
 import type { Review, RunState } from '../state/run-state.js';
 
 /** The instances of deferred blocks that are in state. */
@@ -23,27 +24,28 @@ export function assessRisks(
   state: RunState,
   plan: Plan,
   triggerReferences: ReadonlyMap<string, string[]>,
-): Pick<Review, 'notes' | 'hazards' | 'obstacles'> & Pick<RunState, 'triggers'> {
+): Pick<Review, 'notes' | 'hazards' | 'refusals'> & Pick<RunState, 'triggers'> {
   const [work, existing] = [workOf(state), existingAmong(state.deferred, plan)];
   const hazards = findHazards(work, existing)
     .filter(({ destroyed }) => !state.request.replaces.includes(destroyed.address.text))
     .map(hazardText)
     .filter((text) => !state.hazardsShown.has(text));
   const triggered = findTriggered(work.changes, existing, triggerReferences);
-  const obstacles = [
+  const refusals = [
+    ...state.schedule.refusals,
     ...triggered.flatMap((it) => lostTrigger(state, it) ?? []),
-    ...onePassObstacles(state),
-    ...sharedValueObstacles(work),
+    ...(allowsOnePassOnly(state.request) ? onePassRefusals(state) : []),
+    ...sharedWithDeferred(work),
   ];
   return {
     hazards,
-    obstacles,
+    refusals,
     triggers: triggered.map(({ address, trigger }) => ({
       dependent: address.text,
       trigger: trigger.address.text,
     })),
     notes: [
-      ...[...hazards, ...obstacles].map((text) => ({ level: 'warning' as const, text })),
+      ...hazards.map((text) => ({ level: 'warning' as const, text })),
       ...triggered.map(({ address, trigger }) => ({
         level: 'info' as const,
         text: `${address.text} is deferred, and will be replaced because ${trigger.address.text} changes (replace_triggered_by).`,
@@ -61,23 +63,26 @@ function hazardText({ destroyed: { address, action }, dependents }: Hazard): str
 }
 
 /** Going past a gate, or out of the manifest's order, is not for azstage to decide. */
-function onePassObstacles(state: RunState): string[] {
-  if (!allowsOnePassOnly(state.request)) return [];
-  const { steps } = scheduleOf(state);
-  if (steps.length < 2 && steps.every(({ gated }) => gated.length === 0)) return [];
-  return [
-    "With -state-out or -exclude a run has one pass, which cannot keep the manifest's stages and gates. Use -target.",
-  ];
+export function onePassRefusals({ schedule, request }: RunState): Refusal[] {
+  if (schedule.passes.filter(({ items }) => items.length > 0).length < 2) return [];
+  const advice =
+    request.planFile === undefined && request.out === undefined
+      ? 'With -state-out or -exclude a run has one pass. Use -target instead.'
+      : 'A plan file allows one pass if it is encrypted or was made with -exclude, and so does -state-out. Do ' +
+        'without those, or apply without a plan file.';
+  return [new Refusal('one-pass', [], "One pass cannot keep the manifest's stages and gates", advice)];
 }
 
 /** A trigger is forgotten once it is applied, so it is not applied unless its replacement is sure to follow. */
-function lostTrigger(state: RunState, { address, trigger, certain }: Triggered): string | undefined {
-  const { request } = state;
-  const start = `${trigger.address.text} may trigger the replacement of the deferred ${address.text}`;
-  if (!certain && !request.replaces.includes(address.text)) {
-    return `${start}, by a reference that azstage cannot evaluate. Pass -replace='${address.text}' to replace it.`;
-  }
-  const saved = request.planFile !== undefined || request.out !== undefined;
-  if (!saved || deferredPolicy(state, address) === 'any') return undefined;
-  return `${start}, which a saved plan cannot show. Plan with --deferred any, or apply without a plan file.`;
+function lostTrigger(state: RunState, { address, trigger, certain }: Triggered): Refusal | undefined {
+  const refuse = (advice: string) => {
+    const cause = `${trigger.address.text} may trigger the replacement of the deferred ${address.text}`;
+    return new Refusal('deferred', [trigger.address.text, address.text], cause, advice);
+  };
+  if (!certain && !state.request.replaces.includes(address.text))
+    return refuse(`azstage cannot evaluate that reference. Pass -replace='${address.text}' to replace it.`);
+  if (deferredPolicy(state, address) === 'any') return undefined;
+  return refuse(
+    'This plan cannot show that. Plan with --deferred any, or apply without a plan file and a policy.',
+  );
 }

@@ -1,37 +1,45 @@
-import type { Pass } from '../../plan/schedule.js';
-import { destroys, type Change } from '../../terraform/plan.js';
+import { listed, Refusal } from '../../plan/refusal.js';
+import type { PassPlanMade } from '../action.js';
 import { laterReview } from '../approval/decide.js';
 import { dropMissing } from '../approval/missing.js';
 import { countSurprise } from '../approval/surprises.js';
+import { hasCheckpointLeft } from '../state/outlook.js';
 import { expect } from '../state/pending.js';
-import { sortChanges } from '../state/perpetual-diffs.js';
-import { asScheduled, changeAt } from '../state/resource.js';
-import { at, failuresOf, withDrift, type PlanOnDisk, type RunState } from '../state/run-state.js';
+import { replacesAgain, sortChanges } from '../state/perpetual-diffs.js';
+import { at, failuresOf, withDrift, withNote, type RunState } from '../state/run-state.js';
 
-/** Makes a targeted plan the next to apply, unless it shows something that calls for another schedule. */
-export function acceptPassPlan(
-  before: RunState,
-  { pass, file, plan }: PlanOnDisk & { pass: Pass },
-): RunState {
-  const state = withDrift(before, plan);
-  const { expected, unexpected } = sortChanges(state, plan.changes);
-  const isSurprise = unexpected.length > 0 || expected.some((change) => turnedDestructive(state, change));
-  // Only a full plan shows what else a surprise bears on.
-  if (isSurprise && (state.fullPlan?.stale || state.fullPlan?.first)) {
-    return { ...state, fullPlanWanted: { refresh: state.request.refresh || pass.isRetry } };
+/** Makes a targeted plan the next to apply. What it shows beyond the approved plan is reviewed first. */
+export function acceptPassPlan(before: RunState, made: PassPlanMade): RunState {
+  const { pass, changes, postponed, file, plan } = made;
+  const state = { ...withDrift(before, plan), repeating: new Set([...before.repeating, ...made.repeating]) };
+  const { expected, unexpected, repeats } = sortChanges(state, plan.changes);
+  const again = repeats.filter((it) => replacesAgain(state, it)).map(({ address }) => address.text);
+  if (again.length > 0 && !hasCheckpointLeft(state)) {
+    const text = `Every plan replaces ${listed(again)}, and later work needs it, so the run finishes in one pass.`;
+    return { ...withNote(state, 'warning', text), endsInOnePass: true };
   }
-  const next = expect(dropMissing(state, pass.changes, plan), [...expected, ...unexpected]);
-  if (isSurprise) return { ...countSurprise(next), review: laterReview({ file, plan }) };
-  if (expected.length === 0 || failuresOf(next).length > failuresOf(state).length) return next;
-  return {
-    ...next,
-    ready: { kind: 'targeted', file, plan, parallelism: pass.parallelism, reasons: pass.reasons },
-  };
+  refuseIfDeleteIsGone(made);
+
+  const next = expect(dropMissing(state, changes, plan), [...expected, ...unexpected]);
+  if (unexpected.some(({ address }) => !at(state, address.text).approved))
+    return { ...countSurprise(next), review: laterReview({ file, plan }) };
+  if (expected.length + unexpected.length === 0 || failuresOf(next).length > failuresOf(state).length)
+    return next;
+  const ready = { kind: 'targeted', file, plan, pass, postponed } as const;
+  return { ...(unexpected.length > 0 ? countSurprise(next) : next), ready };
 }
 
-/** Whether a change destroys something, which the schedule did not know and so did not order. */
-function turnedDestructive(state: RunState, change: Change): boolean {
-  const resource = at(state, change.address.text);
-  const known = changeAt(resource);
-  return known !== undefined && !destroys(known) && destroys(asScheduled(resource, change));
+/** Going on without a delete could destroy what the object depends on while the object still exists. */
+function refuseIfDeleteIsGone({ pass, changes, plan }: PassPlanMade): void {
+  const kept = new Set(plan.unchanged.map(({ text }) => text));
+  const gone = changes.filter(({ action, address }) => action === 'delete' && kept.has(address.text));
+  if (gone.length === 0) return;
+  const addresses = gone.map(({ address }) => address.text);
+  throw new Refusal(
+    'depends-on-later',
+    addresses,
+    `Pass ${pass.number} would no longer delete ${listed(addresses)}`,
+    'Its count or for_each has changed since the plan, or depends on something that a later pass changes. Run again, ' +
+      'and if this comes back, put both in one stage.',
+  );
 }

@@ -1,4 +1,5 @@
 // Applies a checked plan, and finds out what came of it.
+import { listed, Refusal } from '../../plan/refusal.js';
 import { jobFor } from '../../relay/job.js';
 import { unsentAddress } from '../../relay/unsent.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
@@ -9,7 +10,7 @@ import {
   isStateTrouble,
   withoutFollowOnErrors,
 } from '../../terraform/known-diagnostics.js';
-import { writes } from '../../terraform/plan.js';
+import { writes, type Change } from '../../terraform/plan.js';
 import type { Outcome } from '../action.js';
 import { apply, learnNewSecrets } from '../project/commands.js';
 import type { Tools } from '../project/tools.js';
@@ -17,9 +18,9 @@ import { allowsOnePassOnly } from '../request.js';
 import { afterFailedApply } from '../retry/after-failure.js';
 import { classifyErrors, type FailedStep } from '../retry/classify-errors.js';
 import { limitAfterThrottling } from '../retry/throttling.js';
-import { stagesOf, workOf } from '../state/pending.js';
+import { runningStage, workOf } from '../state/pending.js';
 import { at, type ReadyPlan, type RunState } from '../state/run-state.js';
-import { viewOf } from '../summary/counts.js';
+import { passStart } from '../summary/tell.js';
 import { ApplyLog } from './apply-log.js';
 import { withAddresses } from './error-addresses.js';
 import { isWhole } from './record.js';
@@ -31,22 +32,15 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
   const { recorder, relay, signal, clock } = tools;
   const { changes, invocations } = ready.plan;
   const wasLeftOut = changes.some(({ address }) => at(state, address.text).timesLeftOut > 0);
-  const limit = ready.parallelism ?? limitAfterThrottling(state, changes);
-  const how = { limit, mayPlanAgain: !allowsOnePassOnly(state.request) && !wasLeftOut };
+  const { pass, postponed } = ready;
+  const limit = pass?.parallelism ?? state.request.parallelism ?? limitAfterThrottling(state, changes);
+  const how = { limit, postponed, mayPlanAgain: !allowsOnePassOnly(state.request) && !wasLeftOut };
+  refuseIfNotRelayed(changes.filter((it) => postponed.includes(it.address.text) && !relay.covers(it)));
   const relayed = jobFor({ ...workOf(state), relayed: relay.covers }, ready.plan, how);
-  const number = state.passes + 1;
+  const start = pass && changes.length > 0 ? passStart(state, ready, pass, relayed) : undefined;
   recorder.release();
-  if (changes.length > 0) {
-    const reasons = [...new Set([...ready.reasons, ...relayed.reasons])];
-    const stages = stagesOf(state, changes);
-    recorder.emit({
-      type: 'pass-start',
-      number,
-      stages,
-      changes: changes.map(viewOf),
-      parallelism: relayed.shown,
-      reasons,
-    });
+  if (start) {
+    recorder.emit(start);
   } else if (ready.kind === 'full') {
     recorder.emit({ type: 'activity', text: invocations.length > 0 ? 'Invoking actions' : 'Saving state' });
   }
@@ -65,7 +59,8 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
   const clean =
     errors.length + unsent.length === 0 &&
     !(interrupted && changes.some((it) => writes(it) && log.remainder(it)));
-  if (changes.length > 0) recorder.emit({ type: 'pass-end', number, ok: clean });
+  const isPostponed = errors.length === 0 && !interrupted && unsent.every((it) => postponed.includes(it));
+  if (start) recorder.emit({ type: 'pass-end', number: start.number, ok: clean || isPostponed });
   const isReal = (error: Diagnostic) => !interrupted || isStateTrouble(error) || !isInterruptNoise(error);
   if (errors.some(isReal) || recorder.isHolding()) {
     // A create that failed can be in state too, as a tainted object.
@@ -92,9 +87,17 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
     began,
     clean,
     interrupted,
-    stage: recorder.active[0],
+    stage: runningStage(state),
     ...facts,
   };
+}
+
+/** Terraform alone would delete these old objects while a later stage still uses them. */
+function refuseIfNotRelayed(changes: Change[]): void {
+  if (changes.length === 0) return;
+  const addresses = changes.map(({ address }) => address.text);
+  const cause = `The relay is off, so the old object of ${listed(addresses)} cannot wait for a later stage`;
+  throw new Refusal('create-before-destroy', addresses, cause, 'That pass was not applied. Run again.');
 }
 
 function failedStep({ unfinished, failedCallMs }: ApplyLog, address: string): FailedStep {

@@ -1,70 +1,111 @@
 // Makes the targeted plan of one pass.
-import type { Pass } from '../../plan/schedule.js';
-import { excludedMoves, isCycle, unplannedTrigger } from '../../terraform/known-diagnostics.js';
+import { listed, Refusal } from '../../plan/refusal.js';
+import { noInstanceOf, targetsFor } from '../../plan/targets.js';
+import { blockOf, withoutKeys } from '../../terraform/address.js';
+import type { Diagnostic } from '../../terraform/diagnostic.js';
+import {
+  excludedMoves,
+  isCycle,
+  isInvalidIndex,
+  unplannedTrigger,
+} from '../../terraform/known-diagnostics.js';
+import { PlanFile } from '../../terraform/plan-file.js';
 import type { Change } from '../../terraform/plan.js';
-import type { Outcome } from '../action.js';
+import type { Outcome, PlanPass } from '../action.js';
 import { inspect, plan } from '../project/commands.js';
 import type { Tools } from '../project/tools.js';
 import { classifyErrors } from '../retry/classify-errors.js';
 import { importsAndReplaces } from '../state/imports.js';
 import { needsRefresh } from '../state/pending.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
-import { at, type RunState } from '../state/run-state.js';
+import { at, type PlanOnDisk, type RunState } from '../state/run-state.js';
 import { knownPlan } from './known-plan.js';
-import { companions, followers, misfiringTriggers, stillShows, userInstances } from './targets.js';
+import { beyondUserTargets, misfiringTriggers, stillShows, surroundingsOf } from './targets.js';
 
-/** Plans again, with more targets or with fewer changes, until the plan is one that Terraform would have made. */
-export async function planPass(
-  tools: Tools,
-  state: RunState,
-  pass: Pass,
-  wanted: string[],
-): Promise<Outcome> {
-  const addresses = pass.changes.map(({ address }) => address.text);
+/** Plans again, with other targets or with fewer changes, until the plan holds the pass and nothing else. */
+export async function planPass(tools: Tools, state: RunState, action: PlanPass): Promise<Outcome> {
+  const { pass, changes } = action;
+  const addresses = changes.map(({ address }) => address.text);
   const { imports, replaces } = importsAndReplaces(state, addresses);
-  const targets = new Set([...wanted, ...companions(state, pass.changes)]);
+  const around = surroundingsOf(state, changes);
+  const targets = new Set(targetsFor(changes, around));
   const widen = (more: string[]) => {
     const { size } = targets;
     for (const target of more) targets.add(target);
     return targets.size > size;
   };
-  const isPart = (some: Change[]) => some.length > 0 && some.length < pass.changes.length;
-  const narrowTo = (changes: Change[]) => {
-    const own = changes.map(({ address }) => address.text);
-    return planPass(tools, state, { ...pass, changes }, own);
-  };
+  const isPart = (some: Change[]) => some.length > 0 && some.length < changes.length;
+  const [triggers, repeating] = [new Set<string>(), new Set<string>()];
 
-  for (let refresh = needsRefresh(state, pass); ;) {
-    const label = `Planning pass ${state.passes + 1}`;
-    const { file, errors } = await plan(tools, state, {
-      label,
-      refresh,
-      targets: [...targets],
-      replaces,
-      imports,
-    });
+  for (let refresh = needsRefresh(state, changes, { isRetry: state.tried.has(pass), targeted: true }); ;) {
+    const call = { label: `Planning pass ${pass.number}`, refresh, replaces, imports };
+    const { file, errors } = await plan(tools, state, { ...call, targets: [...targets] });
     const moves = errors.flatMap(excludedMoves);
     if (moves.some((address) => !state.moves.has(address))) return { kind: 'moves-listed', addresses: moves };
     // Once a module's move is recorded, Terraform moves an object in it to or from `[0]`, which is then a surprise.
     if (widen(moves)) continue;
-    // Targeting one instance leaves out its siblings, but replace_triggered_by looks for theirs in the plan.
-    if (widen(errors.flatMap(unplannedTrigger))) continue;
+    // Terraform wants whatever `replace_triggered_by` refers to in the plan, even if it has no change.
+    const unplanned = errors.flatMap(unplannedTrigger).filter((it) => !targets.has(it));
+    for (const trigger of unplanned) triggers.add(trigger);
+    if (widen(unplanned)) continue;
     // Replacing a tainted resource adds a delete to Terraform's graph, which can close a cycle there.
-    const failedCreates = pass.changes.filter(({ address }) => at(state, address.text).failedCreate);
-    if (errors.some(isCycle) && isPart(failedCreates)) return narrowTo(failedCreates);
+    const failedCreates = changes.filter(({ address }) => at(state, address.text).failedCreate);
+    if (errors.some(isCycle) && isPart(failedCreates))
+      return planPass(tools, state, { ...action, changes: failedCreates });
     if (errors.length > 0 || file === undefined) {
       // A partial plan still tells which values in its errors are secret.
       if (file !== undefined) await inspect(tools, file).catch(() => undefined);
+      refuseIfOtherKey(errors, around.later, action);
       return { kind: 'plan-failed', failed: classifyErrors(tools, state, errors), endsRun: false };
     }
 
     const parsed = (refresh ? undefined : knownPlan(state, file)) ?? (await inspect(tools, file));
-    if (widen(userInstances(state, parsed.changes))) continue;
+    if (widen(beyondUserTargets(state, parsed.changes).map(noInstanceOf))) continue;
     const { expected, repeats } = sortChanges(state, parsed.changes);
-    if (!refresh && state.request.refresh && !stillShows(pass.changes, expected)) refresh = true;
-    else if (!widen(followers(state, repeats, parsed.changes))) {
-      const triggers = misfiringTriggers(state, parsed.changes);
-      return isPart(triggers) ? narrowTo(triggers) : { kind: 'planned-pass', pass, file, plan: parsed };
+    // A diff that never goes away has come back. If it is kept out, the pass uses the value that was applied.
+    const named = new Set([...targets].map(withoutKeys));
+    const avoidable = repeats.map(blockOf).filter((block) => !named.has(block));
+    if (widen(avoidable.map(noInstanceOf))) {
+      for (const block of avoidable) repeating.add(block);
+      // What needed a trigger in the plan may be kept out now.
+      for (const trigger of triggers) targets.delete(trigger);
+    } else if (!refresh && state.request.refresh && !stillShows(changes, expected)) refresh = true;
+    else {
+      const misfiring = misfiringTriggers(state, parsed.changes);
+      if (isPart(misfiring)) return planPass(tools, state, { ...action, changes: misfiring });
+      const made = withoutRemovedModules(tools, { file, plan: parsed }, around.later);
+      return { ...action, ...made, kind: 'planned-pass', repeating: [...repeating] };
     }
   }
+}
+
+/**
+ * A plan that targets `module.region["east"]` also deletes the removed `module.region["west"]`, because Terraform
+ * does not apply targets to the instances of a module that are gone. Those deletes are taken out of the file.
+ */
+function withoutRemovedModules({ project }: Tools, { file, plan }: PlanOnDisk, later: Change[]): PlanOnDisk {
+  const removed = later.filter(({ after, address }) => after == null && address.module.includes('['));
+  const addresses = new Set(removed.map(({ address }) => address.text));
+  const changes = plan.changes.filter(({ address }) => !addresses.has(address.text));
+  const zip = changes.length < plan.changes.length ? PlanFile.open(file) : undefined;
+  if (!zip) return { file, plan };
+  return { file: project.scratch.write('plan', zip.withoutChanges(addresses)), plan: { ...plan, changes } };
+}
+
+/** The full plan had no such error, so it comes from an instance that is not in this pass and does not exist yet. */
+function refuseIfOtherKey(errors: Diagnostic[], later: Change[], { pass }: PlanPass): void {
+  const missing = later.filter(
+    ({ action, address }) => action === 'create' && address.text !== address.block,
+  );
+  const error = errors.find(isInvalidIndex);
+  if (!error || missing.length === 0) return;
+  const addresses = missing.map(({ address }) => address.text);
+  const place = error.range ? ` at ${error.range.filename}:${error.range.start.line}` : '';
+  throw new Refusal(
+    'other-key',
+    addresses,
+    `Pass ${pass.number} cannot be planned: the expression${place} needs an instance that a later pass creates (${error.summary})`,
+    `These do not exist yet: ${listed(addresses)}. Let the expression do without them, with try() or by looping ` +
+      `over the resource itself, or put their keys first.\n\n${error.snippet?.code ?? ''}`.trimEnd(),
+  );
 }

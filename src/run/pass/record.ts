@@ -1,9 +1,8 @@
 // Takes the result of an apply into the run's state.
-import { isLockRefused, isStalePlan, isStateTrouble } from '../../terraform/known-diagnostics.js';
+import { isLockRefused, isStateTrouble } from '../../terraform/known-diagnostics.js';
 import { writes, type Change } from '../../terraform/plan.js';
 import { hasUnknown } from '../../terraform/values.js';
 import type { Applied, Moment } from '../action.js';
-import { countSurprise } from '../approval/surprises.js';
 import { allowsOnePassOnly, type Request } from '../request.js';
 import { giveUp } from '../retry/attempts.js';
 import { recordFailedPlan, recordFailedSteps } from '../retry/failures.js';
@@ -30,7 +29,7 @@ const MOST_TIMES_LEFT_OUT = 3;
 export function recordApply(before: RunState, applied: Applied, moment: Moment): RunState {
   const { ready, failed, began, clean, log } = applied;
   const errors = failed.flatMap((attempt) => attempt.errors.map(({ diagnostic }) => diagnostic));
-  const isOnly = (test: typeof isStalePlan) => errors.length > 0 && errors.every(test);
+  const isOnly = (test: typeof isLockRefused) => errors.length > 0 && errors.every(test);
   const state: RunState = {
     ...(began ? recordCreatesInFlight(recordSteps(before, applied), applied) : before),
     ready: undefined,
@@ -39,7 +38,6 @@ export function recordApply(before: RunState, applied: Applied, moment: Moment):
       ...before.fullPlan,
       stale: before.fullPlan.stale || !isOnly(isLockRefused),
     },
-    passes: before.passes + Number(ready.plan.changes.length > 0),
     hasApplied: before.hasApplied || clean || log.steps.some(({ ok }) => ok),
     journal: [...before.journal, ...log.steps],
     skipsImportCheck: applied.skipsImportCheck ?? before.skipsImportCheck,
@@ -54,17 +52,12 @@ export function recordApply(before: RunState, applied: Applied, moment: Moment):
     const reasons = lost.others.map((attempt) => ({ address: attempt.address, attempt, gaveUp }));
     return { ...giveUp(lost.state, reasons), ended: 'stopped' };
   }
-  if (isOnly(isStalePlan) && !state.savedPlan) {
-    return withNote(
-      countSurprise(state),
-      'warning',
-      'Another run has changed the state, so this one plans again.',
-    );
-  }
   if (ready.kind === 'moves' || ready.kind === 'outputs')
     return recordFailedPlan(state, failed, true, moment);
   const recorded = recordFailedSteps(lost.state, lost.others, applied, moment);
-  return failed.length > 0 ? recorded : countLeftOut(before, recorded, ready.plan.changes);
+  return failed.length + ready.postponed.length > 0
+    ? recorded
+    : countLeftOut(before, recorded, ready.plan.changes);
 }
 
 function afterCleanApply(before: RunState, after: RunState, { ready }: Applied): RunState {

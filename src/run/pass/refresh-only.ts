@@ -1,13 +1,13 @@
 // The plans that write only state: recording moves, and writing outputs without repeating a perpetual diff.
-import { keptByRecording } from '../../plan/targeting/moves.js';
-import { UserError } from '../../terraform/diagnostic.js';
+import { keptByRecording } from '../../plan/moves.js';
+import { Refusal } from '../../plan/refusal.js';
 import { excludedMoves, isFailedCondition, isUnknownExpansion } from '../../terraform/known-diagnostics.js';
 import { EMPTY_PLAN, type Change } from '../../terraform/plan.js';
 import type { Outcome } from '../action.js';
 import { plan } from '../project/commands.js';
 import type { Tools } from '../project/tools.js';
 import { classifyErrors } from '../retry/classify-errors.js';
-import { pendingChanges, type RunState } from '../state/run-state.js';
+import { pendingChanges, type ReadyPlan, type RunState } from '../state/run-state.js';
 
 export async function planStateOnly(tools: Tools, state: RunState, moves?: string[]): Promise<Outcome> {
   if (moves) refuseIfResultWouldDiffer(pendingChanges(state));
@@ -23,18 +23,20 @@ export async function planStateOnly(tools: Tools, state: RunState, moves?: strin
   if (errors.length > 0 || planned.file === undefined) {
     return { kind: 'plan-failed', failed: classifyErrors(tools, state, errors), endsRun: true };
   }
-  const { parallelism } = state;
   const kind = moves ? 'moves' : 'outputs';
-  const ready = { kind, file: planned.file, plan: EMPTY_PLAN, parallelism, reasons: [] } as const;
+  const ready: ReadyPlan = { kind, file: planned.file, plan: EMPTY_PLAN, postponed: [] };
   return { kind: 'planned-state', ready, moves: moves ?? [] };
 }
 
 function refuseIfResultWouldDiffer(changes: Change[]): void {
-  const lines = keptByRecording(changes).map(
+  const kept = keptByRecording(changes);
+  const lines = kept.map(
     ({ destroyed, created }) => `${destroyed.text} would be destroyed and made again as ${created.text}.`,
   );
   if (lines.length === 0) return;
-  throw new UserError(
+  throw new Refusal(
+    'move',
+    kept.map(({ destroyed }) => destroyed.text),
     'A module cannot be moved in stages while a resource in it gains or loses count',
     [
       ...lines,
@@ -43,8 +45,10 @@ function refuseIfResultWouldDiffer(changes: Change[]): void {
   );
 }
 
-function cannotMove(targets: string[]): UserError {
-  return new UserError(
+function cannotMove(targets: string[]): Refusal {
+  return new Refusal(
+    'move',
+    targets,
     'A move cannot be recorded while a count or for_each is unknown',
     `Terraform targets nothing until it can plan these: ${targets.join(', ')}. Make the move with ` +
       '"azstage state mv", or apply it in a run of its own before the change that makes the count unknown.',

@@ -1,5 +1,5 @@
 // An ephemeral value is gone when its apply ends. What that apply did not write can never get the same value.
-import { sharings, sharingText } from '../../plan/targeting/shared-values.js';
+import { sharings, sharingText } from '../../plan/shared-values.js';
 import type { Change } from '../../terraform/plan.js';
 import type { GiveUp } from '../action.js';
 import { mayHoldPlannedValues } from '../state/resource.js';

@@ -18,7 +18,7 @@ import { RelatedWrites } from '../relay/related-writes.js';
 import { answerFailedCall } from '../relay/retries-in-place.js';
 import { flagValue, type Request } from '../request.js';
 import { limitAfterThrottling } from '../retry/throttling.js';
-import { stageOf } from '../state/pending.js';
+import { runningStage, stageOf } from '../state/pending.js';
 import type { ReadyPlan, RunState } from '../state/run-state.js';
 import { plannedChangeTeller, stepTeller, tellVersion } from '../summary/tell.js';
 import type { Project } from './open.js';
@@ -35,6 +35,8 @@ export interface PlanCall {
   targets?: string[];
   replaces?: string[];
   imports?: Import[];
+  /** It is made only to read a value, and is never applied. */
+  onlyReads?: boolean;
 }
 
 // Remote runs refuse any -parallelism but the default, before they plan. Nothing else tells them from local ones.
@@ -96,7 +98,7 @@ export async function plan(
   recorder.emit({ type: 'activity', text: label });
   const outcome = await recorder.timed(
     'workingMs',
-    [{ kind: 'plan', label, stage: recorder.active[0] }],
+    [{ kind: 'plan', label, stage: runningStage(state) }],
     () => withImports(workdir.dir, imports, supports(tool, 'importForEach'), run),
     ({ errors }) => errors.length === 0,
   );
@@ -104,8 +106,10 @@ export async function plan(
   if (state.fullPlan) binding.refuseIfChanged();
   // Another workspace was selected just now, perhaps before Terraform had looked.
   if (binding.env().TF_WORKSPACE !== pinned) return plan(tools, state, call, onMessage);
-  if (outcome.file !== undefined) await stateWatch.compareWith(outcome.file);
-  else if (outcome.errors.length === 0) throw new UserError(`${tool.name} wrote no plan`, outcome.stderr);
+  if (outcome.file === undefined && outcome.errors.length === 0)
+    throw new UserError(`${tool.name} wrote no plan`, outcome.stderr);
+  if (outcome.file !== undefined && state.fullPlan && !state.startsAfresh && !call.onlyReads)
+    await stateWatch.compareWith(outcome.file, state.fullPlan.file);
 
   // An apply decides its checks. In a refresh of azstage's own, a failed condition is premature or an error.
   const isMoot = (it: Diagnostic) =>
@@ -157,7 +161,7 @@ export async function apply(
     ...((await wantsVariables(project)) ? project.variables.flags() : []),
   ];
   const tellPlanned = plannedChangeTeller(recorder);
-  const tellStep = stepTeller(recorder, (address) => stageOf(state, address) ?? recorder.active[0] ?? REST);
+  const tellStep = stepTeller(recorder, (address) => stageOf(state, address) ?? runningStage(state) ?? REST);
   const onMessage = (message: Message) => {
     log.see(message, clock.now());
     tellVersion(recorder, message);

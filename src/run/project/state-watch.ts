@@ -1,43 +1,55 @@
-// The state lock is free between two passes. A change that comes back after this run applied it may be a perpetual
-// diff, or another run may have written over it, and only state can tell which.
+// The state lock is free between two passes, so another run can write the state there. Its serial tells.
 import { PlanFile } from '../../terraform/plan-file.js';
-import { differingInstances, parseState, type State } from '../../terraform/state.js';
+import { parseState, type State } from '../../terraform/state.js';
 import { readIfThere } from '../../terraform/workdir.js';
 import { flagValue, type Request } from '../request.js';
 import type { Project } from './open.js';
 
-export async function currentState({ workdir, terraform }: Project, request: Request): Promise<State> {
+/** With a `signal` of its own, this also works after the run was interrupted. */
+export async function currentState(
+  { workdir, terraform }: Project,
+  request: Request,
+  signal?: AbortSignal,
+): Promise<State> {
   // `state pull` does not take the flag.
   const file = flagValue(request, 'state');
-  return parseState(file ? (readIfThere(workdir.path(file)) ?? '') : await terraform.pullState());
+  return parseState(file ? (readIfThere(workdir.path(file)) ?? '') : await terraform.pullState(signal));
 }
 
+const serialIn = (planFile: string) => {
+  const state = PlanFile.open(planFile)?.state();
+  return state && (state.serial ?? 0);
+};
+
 export class StateWatch {
-  #own?: Promise<State>;
-  #changed: string[] = [];
+  #own?: Promise<number | undefined>;
+  #hasChanged = false;
 
   constructor(private readonly read: () => Promise<State>) {}
 
-  /** Starts to read state as an apply has left it. If that fails, everything in it will count as changed. */
+  /** Starts to read the serial that an apply has left. Without it, each plan is still compared with the approval. */
   remember(): void {
-    this.#own = this.read().catch(() => ({}));
+    this.#own = this.read().then(
+      ({ serial = 0 }) => serial,
+      () => undefined,
+    );
   }
 
   async settle(): Promise<void> {
     await this.#own;
   }
 
-  /** Checks whether the plan was made from the state that was remembered. */
-  async compareWith(planFile: string): Promise<void> {
-    const own = await this.#own;
-    if (!own || (own.serial !== undefined && PlanFile.open(planFile)?.state().serial === own.serial)) return;
-    const current = await this.read();
-    this.#own = Promise.resolve(current);
-    this.#changed = [...this.#changed, ...differingInstances(own, current)];
+  /** Checks whether a plan was made from this run's own state. Before any apply, that is the state of `earlierPlan`. */
+  async compareWith(planFile: string, earlierPlan: string): Promise<void> {
+    const own = this.#own ? await this.#own : serialIn(earlierPlan);
+    if (own === undefined || serialIn(planFile) === own) return;
+    this.#hasChanged = ((await this.read()).serial ?? 0) !== own;
   }
 
-  /** The addresses that others have changed, each told once. */
-  takeChanged(): string[] {
-    return this.#changed.splice(0);
+  /** Whether another run has written the state. It is told once. */
+  takeChanged(): boolean {
+    const hasChanged = this.#hasChanged;
+    this.#hasChanged = false;
+    return hasChanged;
   }
 }

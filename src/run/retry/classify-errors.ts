@@ -8,7 +8,7 @@ import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { nodesInContext } from '../../terraform/known-diagnostics.js';
 import type { Tools } from '../project/tools.js';
 import { withoutProvisionerSecrets } from '../../secrets/provisioner.js';
-import { stageOf } from '../state/pending.js';
+import { runningStage, stageOf } from '../state/pending.js';
 import { changeAt, NO_ADDRESS, type Attempt, type ClassifiedError } from '../state/resource.js';
 import { at, NO_GRAPH, pendingChanges, type RunState } from '../state/run-state.js';
 
@@ -55,7 +55,7 @@ export function classifyErrors(
     const change = changeAt(at(state, address));
     const context = contextOf({ ...run, address, change, earlier, action: step === 'apply' ? 'read' : step });
     const classified = own.map((error) => classifyOne(tools, error, context));
-    const stage = stageOf(state, address) ?? recorder.active[0];
+    const stage = stageOf(state, address) ?? runningStage(state);
     return { address, stage, step, tookMs, errors: classified as [ClassifiedError, ...ClassifiedError[]] };
   });
 }

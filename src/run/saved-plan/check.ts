@@ -65,11 +65,11 @@ export async function refuseIfOutdated(
       `It was made from another state. ${NEW_PLAN}`,
     );
   }
-  if ((planned.serial ?? 0) !== (current.serial ?? 0)) {
+  if (!request.resume && (planned.serial ?? 0) !== (current.serial ?? 0)) {
     throw new UserError(
       'Saved plan is stale',
       `The state has changed since it was made (serial ${planned.serial ?? 0}, now ${current.serial ?? 0}), ` +
-        `by another run or by an earlier apply of this plan. ${NEW_PLAN}`,
+        `by another run or by an earlier apply of this plan. ${NEW_PLAN} To go on with a partly applied plan, use --resume.`,
     );
   }
 }

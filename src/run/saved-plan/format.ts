@@ -21,6 +21,10 @@ export interface Saved {
   generated?: { name: string; text?: string };
   /** `--deferred`. */
   deferred_policy?: DeferredPolicy;
+  /** `--allow-delete`. */
+  allow_delete?: string[];
+  /** `--until`. */
+  until?: string;
   manifest?: { file: string; text: string };
   /** The resource types whose schemas the apply needs. Without them, Terraform gets all of each provider's. */
   types?: string[];

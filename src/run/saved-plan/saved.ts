@@ -1,11 +1,15 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, relative } from 'node:path';
 import { NO_MANIFEST, type Manifest } from '../../manifest/types.js';
+import { hasChecks } from '../../plan/cut/batch.js';
+import { Refusal } from '../../plan/refusal.js';
 import { UserError } from '../../terraform/diagnostic.js';
 import { PlanFile } from '../../terraform/plan-file.js';
 import { readIfThere } from '../../terraform/workdir.js';
-import type { Outcome } from '../action.js';
+import type { FullPlanMade } from '../action.js';
 import { triggerReferences } from '../full-plan/deferred.js';
+import { lifecyclesOf } from '../full-plan/lifecycles.js';
+import { onePassRefusals } from '../full-plan/risks.js';
 import { inspect } from '../project/commands.js';
 import { flagValue, type Request } from '../request.js';
 import { refuseIfOutdated } from './check.js';
@@ -31,9 +35,10 @@ export interface Opened {
 /** Writes the full plan's file, with what a staged apply needs added to it. */
 export function savePlan(
   { project: { workdir }, recorder }: Pick<Tools, 'project' | 'recorder'>,
-  { request, fullPlan, deferred, manifest }: RunState,
+  state: RunState,
   out: string,
 ): void {
+  const { request, fullPlan, deferred, manifest } = state;
   if (!fullPlan) throw new Error('There is no plan to save');
   const zip = PlanFile.open(fullPlan.file);
   if (!zip && deferred.size > 0) {
@@ -42,6 +47,8 @@ export function savePlan(
       'Apply without a plan file, or turn plan encryption off.',
     );
   }
+  const [refusal] = zip || !manifest.stages.some(hasChecks) ? [] : onePassRefusals(state);
+  if (refusal) throw refusal;
   if (!zip)
     recorder.note('warning', 'The plan is encrypted, so it will be applied in one pass, without stages.');
   const generated = flagValue(request, 'generate-config-out');
@@ -63,6 +70,8 @@ export function savePlan(
       reason: recorder.secrets.mask(reason),
     })),
     deferred_policy: request.deferred,
+    allow_delete: request.allowDelete,
+    until: request.until,
     manifest: manifest.source && { file: basename(manifest.source.file), text: manifest.source.text },
     types: fullPlan.plan.types,
   };
@@ -96,6 +105,11 @@ export async function openPlan(request: Request, project: Project, given: string
   }
   const { mode = 'normal', targets = [] } = saved ?? scope ?? {};
   const onePass = !scope || scope.excludes;
+  if (onePass && request.resume) {
+    const advice =
+      'It is encrypted, or was made with -exclude. Nothing was changed. Make a new plan, and apply that.';
+    throw new Refusal('one-pass', [], `"${given}" cannot be resumed`, advice);
+  }
   return {
     file,
     zip,
@@ -107,6 +121,8 @@ export async function openPlan(request: Request, project: Project, given: string
       replaces: saved?.replaces ?? [],
       adopt: saved?.adopt,
       deferred: saved?.deferred_policy,
+      allowDelete: saved?.allow_delete,
+      until: request.until ?? (request.resume ? undefined : saved?.until),
       refresh: saved?.refresh ?? true,
       onePass,
     },
@@ -118,16 +134,25 @@ export async function openPlan(request: Request, project: Project, given: string
   };
 }
 
-/** The manifest is part of what was approved. A plan from plain Terraform has no stages, but lanes and retries. */
+/**
+ * The manifest is part of what was approved. A plan from plain Terraform goes by the folder's. It is applied as it is,
+ * unless that would skip a gate, a check or a hook.
+ */
 async function manifestFor(project: Project, request: Request, saved?: Saved): Promise<Manifest> {
-  if (!saved) return { ...(await readManifest(project, request.manifestFile)), stages: [] };
+  if (!saved) {
+    const manifest = await readManifest(project, request.manifestFile);
+    return manifest.stages.some(hasChecks) || request.until !== undefined
+      ? manifest
+      : { ...manifest, stages: [] };
+  }
   if (!saved.manifest) return NO_MANIFEST;
   const { parseManifest } = await import('../../manifest/parse.js');
   return parseManifest(saved.manifest.text, saved.manifest.file);
 }
 
 /** Takes a saved plan as the run's first plan, and as its approval. */
-export async function readSavedPlan(tools: Tools, { file, zip, saved, request }: Opened): Promise<Outcome> {
+export async function readSavedPlan(tools: Tools, opened: Opened): Promise<FullPlanMade> {
+  const { file, zip, saved, request, manifest } = opened;
   const { project, recorder, relay, signal } = tools;
   recorder.emit({ type: 'activity', text: 'Checking the saved plan' });
   // After an earlier apply of this plan, state may have other types.
@@ -152,6 +177,7 @@ export async function readSavedPlan(tools: Tools, { file, zip, saved, request }:
   const [plan, layout] = [read.value, graph.value];
   const references = await triggerReferences(project.source, deferred, plan);
   const relayed = new Set(plan.changes.filter(relay.covers).map(({ provider }) => provider));
+  const lifecycles = await lifecyclesOf(project, { manifest, layout, deferred, request }, { file, plan });
   // Terraform, too, does not print a saved plan's diff again.
   return {
     kind: 'planned-all',
@@ -161,6 +187,7 @@ export async function readSavedPlan(tools: Tools, { file, zip, saved, request }:
     deferred,
     triggerReferences: references,
     relayed,
+    lifecycles,
     idle: false,
     diff: '',
   };

@@ -1,21 +1,17 @@
-// What is left to do: taking it from a plan, and handing it to the scheduler.
-import { stoppedByHooks } from '../../checks/due.js';
-import { schedule, type Pass, type Schedule } from '../../plan/schedule.js';
-import type { Work } from '../../plan/work.js';
-import { blockOf, withoutKeys, type Address } from '../../terraform/address.js';
+// What is left to do: taking it from a plan, and handing it to the planner.
+import type { Batch } from '../../plan/cut/batch.js';
+import { schedule } from '../../plan/schedule.js';
+import { changesOf, REST, type Work } from '../../plan/work.js';
+import { blockOf, withoutKeys } from '../../terraform/address.js';
 import { reach } from '../../terraform/graph.js';
+import { NO_LIFECYCLES } from '../../terraform/lifecycles.js';
 import { destroys, type Change } from '../../terraform/plan.js';
-import { expecting, isHeld, NO_ADDRESS, workAt } from './resource.js';
-import {
-  addressesWhere,
-  at,
-  failuresOf,
-  NO_GRAPH,
-  pendingChanges,
-  updateEach,
-  type Resources,
-  type RunState,
-} from './run-state.js';
+import { allowsOnePassOnly } from '../request.js';
+import { viewOf } from '../summary/counts.js';
+import type { ChangeView } from '../summary/types.js';
+import { hasPassed } from './batches.js';
+import { changeAt, expecting } from './resource.js';
+import { addressesWhere, at, NO_GRAPH, pendingChanges, updateEach, type RunState } from './run-state.js';
 
 /** Takes changes from the latest plan as the work to do. */
 export function expect(state: RunState, changes: Change[]): RunState {
@@ -29,53 +25,62 @@ export function expect(state: RunState, changes: Change[]): RunState {
   };
 }
 
-export function doneAddresses({ resources }: Resources): Address[] {
-  return [...resources.values()].map(workAt).flatMap((it) => (it.kind === 'done' ? it.change.address : []));
-}
-
 export function workOf(state: RunState): Work {
-  const { request, manifest, layout, fullPlan, gates } = state;
+  const { request, manifest, layout, fullPlan, savedPlan } = state;
   return {
     ...layout,
-    manifest,
+    // A refresh changes nothing, so there is nothing to verify.
+    manifest: request.mode === 'refresh-only' ? { ...manifest, stages: [] } : manifest,
     changes: pendingChanges(state),
+    unchanged: fullPlan?.plan.unchanged ?? [],
     deferred: state.deferred,
     stateGraph: fullPlan?.stateGraph ?? NO_GRAPH,
+    lifecycles: fullPlan?.lifecycles ?? NO_LIFECYCLES,
     destroy: request.mode === 'destroy',
-    parallelism: state.parallelism,
-    held: new Set(addressesWhere(state, isHeld).filter((address) => address !== NO_ADDRESS)),
-    failedStages: new Set([
-      ...[...gates.keys()].filter((stage) => gates.get(stage) !== 'open'),
-      ...stoppedByHooks(manifest.stages, state.hooks),
-    ]),
-    retrying: new Set(addressesWhere(state, (it) => workAt(it).kind === 'unfinished')),
-    failedUpdates: new Set(addressesWhere(state, (it) => it.attempts.some(({ step }) => step === 'update'))),
+    parallelism: request.parallelism,
+    targets: request.targets,
+    until: request.until,
+    asItIs: allowsOnePassOnly(request) || (savedPlan?.fromAzstage === false && manifest.stages.length === 0),
     contended: new Set(addressesWhere(state, (it) => it.collided)),
     relayed: ({ provider }) => fullPlan?.relayed.has(provider) ?? false,
-    mayEndUntargeted: !fullPlan?.repeats && failuresOf(state).length === 0,
-    // Targeting a whole block would widen the user's targets, or repeat a finished instance's perpetual diff.
-    piecemeal: request.targets.length > 0 || new Set(doneAddresses(state).map(({ block }) => block)),
   };
 }
 
-// A state never changes, so neither does what follows from it.
-const schedules = new WeakMap<RunState, Schedule>();
-
-export function scheduleOf(state: RunState): Schedule {
-  const known = schedules.get(state) ?? schedule(workOf(state));
-  schedules.set(state, known);
-  return known;
+/** Cuts what is pending into passes. Batches that have begun go on where they are. */
+export function withPasses(state: RunState): RunState {
+  const progress = [...state.batches.values()];
+  const begun = progress.map(({ batch }) => ({ batch, passed: hasPassed(state.batches, batch) }));
+  const next = { ...state, schedule: schedule(workOf(state), begun, state.latestPass) };
+  const batches = new Map(state.batches);
+  for (const batch of next.schedule.passes.flatMap(({ opens }) => opens)) {
+    const known = batches.get(batch.id);
+    if (known && !hasPassed(batches, batch))
+      batches.set(batch.id, { ...known, batch, changes: changesIn(next, batch) });
+  }
+  return { ...next, batches };
 }
 
-/** Undefined for an address with nothing left to do. */
+/** The changes of a batch: its stage's own, and those in no stage that go with them. */
+export function changesIn({ schedule, batches }: RunState, batch: Batch): ChangeView[] {
+  const own = changesOf([...schedule.placed.values()].filter((it) => it.batch === batch)).map(viewOf);
+  const all = [...own, ...(batches.get(batch.id)?.changes ?? [])];
+  return [...new Map(all.map((it) => [it.address, it])).values()];
+}
+
+/** Undefined for an address that no pass has, such as a data source. */
 export function stageOf(state: RunState, address: string): string | undefined {
-  const { placed } = scheduleOf(state);
-  return (placed.get(address) ?? placed.get(withoutKeys(address)))?.stage;
+  const { placed } = state.schedule;
+  const known = placed.get(address) ?? placed.get(withoutKeys(address));
+  const surprise = known ? undefined : changeAt(at(state, address));
+  return surprise ? (state.layout.membership.ofInstance(surprise.address)?.name ?? REST) : known?.stage;
 }
 
 export function stagesOf(state: RunState, changes: Change[]): string[] {
   return [...new Set(changes.flatMap(({ address }) => stageOf(state, address.text) ?? []))];
 }
+
+/** The stage that gets what belongs to no address, such as an error of the backend. */
+export const runningStage = ({ running }: RunState): string | undefined => running[0];
 
 /**
  * A pass is planned with `-refresh=false`, unless a plan found drift in what it touches or it is a retry: after a
@@ -84,9 +89,10 @@ export function stagesOf(state: RunState, changes: Change[]): string[] {
  */
 export function needsRefresh(
   { request, layout, drifted, moves }: RunState,
-  { changes, targets, isRetry }: Pick<Pass, 'changes' | 'targets' | 'isRetry'>,
+  changes: Change[],
+  { isRetry = false, targeted = false } = {},
 ): boolean {
   const touched = reach(changes.map(blockOf), layout.graph.parents);
-  const hasDrift = [...drifted.values()].some(({ block }) => !targets || touched.has(block));
+  const hasDrift = [...drifted.values()].some(({ block }) => !targeted || touched.has(block));
   return isRetry || hasDrift || ((request.refresh || moves.size > 0) && changes.some(destroys));
 }

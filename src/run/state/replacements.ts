@@ -1,15 +1,17 @@
 import type { Change } from '../../terraform/plan.js';
 import type { ApplyLog } from '../pass/apply-log.js';
-import type { RunState } from './run-state.js';
+import { pendingChanges, type RunState } from './run-state.js';
 
 /**
- * `replace_triggered_by` fires on a planned change, which state does not remember. So once an apply has had the
- * trigger, the replacement is this run's to carry as `-replace`, until the new object exists.
+ * `replace_triggered_by` fires on a planned change, which state does not remember. So from the first apply
+ * on, such a replacement is this run's to carry as `-replace`, until the new object exists.
  */
 export function afterReplacing(state: RunState, changes: Change[], log: ApplyLog): RunState {
   const applied = new Set(changes.map(({ address }) => address.text));
   const fired = state.triggers.filter(({ trigger }) => applied.has(trigger));
-  const triggered = changes.filter(({ reason }) => reason === 'replace_by_triggers');
+  const triggered = [...changes, ...pendingChanges(state)].filter(
+    ({ reason }) => reason === 'replace_by_triggers',
+  );
   const replacements = [
     ...state.pendingReplacements,
     ...fired.map(({ dependent }) => dependent),

@@ -79,8 +79,6 @@ export interface Resource {
   readonly written?: boolean;
   /** Terraform skipped its update at apply, because the unknown values turned out unchanged. */
   readonly skippedUpdate?: boolean;
-  /** Another run has changed it in state since this run applied it. */
-  readonly overwritten?: boolean;
   /** Its create failed, and may have left it tainted. */
   readonly failedCreate?: boolean;
   /** Its latest create that may have made an object outside state. */

@@ -1,16 +1,19 @@
 // The state of a run: one value that is never changed, only replaced. It lives in memory alone, because
 // Terraform's own state is what a later run resumes from.
 import type { Step } from '../../classify/context/run.js';
-import type { HookProgress } from '../../checks/due.js';
 import type { Manifest } from '../../manifest/types.js';
+import type { Refusal } from '../../plan/refusal.js';
+import { NO_SCHEDULE, type Pass, type Schedule } from '../../plan/schedule.js';
 import type { Inferred } from '../../plan/work.js';
 import { Membership } from '../../plan/stages/membership.js';
 import type { Address } from '../../terraform/address.js';
 import { Dependencies } from '../../terraform/graph.js';
+import type { Lifecycles } from '../../terraform/lifecycles.js';
 import type { OneTimeValue } from '../../terraform/one-time-values.js';
 import type { Change, Plan } from '../../terraform/plan.js';
 import type { Request } from '../request.js';
 import type { Failure, Note } from '../summary/types.js';
+import { batchFailures, type Batches } from './batches.js';
 import { changeAt, NO_ADDRESS, UNCHANGED, type Resource, type Status } from './resource.js';
 
 /** The configuration's dependency graph, and the stage that each part of it belongs to. */
@@ -36,8 +39,9 @@ export interface FullPlan extends PlanOnDisk {
   idle: boolean;
   /** Applying it would repeat a perpetual diff that this run has applied. */
   repeats: boolean;
-  /** How many gates had opened when it was made. */
-  gatesOpened: number;
+  /** How many batches had passed a gate or a `before` hook when it was made. */
+  opened: number;
+  lifecycles: Lifecycles;
   /** The dependencies that state remembers, which order deletes. */
   stateGraph: Dependencies;
   /** The providers that Terraform reached through the relay. */
@@ -48,14 +52,17 @@ export interface FullPlan extends PlanOnDisk {
 export interface ReadyPlan extends PlanOnDisk {
   /** `moves` and `outputs` are `-refresh-only` plans, which write nothing but state. */
   kind: 'full' | 'targeted' | 'moves' | 'outputs';
-  parallelism?: number;
-  /** Why it is a pass of its own. */
-  reasons: readonly string[];
+  /** Absent for a plan that only writes state. */
+  pass?: Pass;
+  /** The addresses whose old object must outlive this apply. The relay declines its delete. */
+  postponed: string[];
 }
 
 /** A plan to compare with the approval, and to show to the user where that is called for. */
 export interface Review extends PlanOnDisk {
   first: boolean;
+  /** The passes were cut for this plan. */
+  hasNewPasses: boolean;
   changes: Change[];
   /** Terraform's diff, if it has been read already. */
   diff?: string;
@@ -65,7 +72,7 @@ export interface Review extends PlanOnDisk {
   /** What only a yes at the prompt allows. */
   hazards: string[];
   /** What nothing allows. */
-  obstacles: string[];
+  refusals: Refusal[];
 }
 
 export interface RunState {
@@ -78,9 +85,14 @@ export interface RunState {
   readonly resources: ReadonlyMap<string, Resource>;
   /** Why each block cannot be planned yet. */
   readonly deferred: ReadonlyMap<string, string>;
-  /** By stage. One that is missing has not been tried. */
-  readonly gates: ReadonlyMap<string, 'open' | Failure>;
-  readonly hooks: HookProgress<Failure>;
+  readonly schedule: Schedule;
+  readonly batches: Batches;
+  /** The passes that an apply has had. The next apply of one of them is a retry. */
+  readonly tried: ReadonlySet<Pass>;
+  /** The stages that the run is working on. */
+  readonly running: readonly string[];
+  /** The blocks whose change has come back after it was applied. Later passes keep them out. */
+  readonly repeating: ReadonlySet<string>;
   /** State does not remember these, so they are passed as `-replace` until their new object exists. */
   readonly pendingReplacements: ReadonlySet<string>;
   /** Deferred instances, each with a change whose apply makes it a pending replacement. */
@@ -96,14 +108,15 @@ export interface RunState {
   readonly hazardsShown: ReadonlySet<string>;
 
   readonly fullPlan?: FullPlan;
-  /** Set when a targeted plan showed something unexpected, until a full plan has shown all that it bears on. */
-  readonly fullPlanWanted?: { refresh: boolean };
+  /** Another run wrote the state before this one had done anything, so it plans from the start. */
+  readonly startsAfresh?: true;
+  /** A replacement comes back in every plan and cannot be kept out, so one apply gets all that is left. */
+  readonly endsInOnePass?: true;
   readonly review?: Review;
   readonly ready?: ReadyPlan;
 
-  /** The user's `-parallelism`, or less after throttling. */
-  readonly parallelism?: number;
-  readonly passes: number;
+  /** The number of the pass that was applied last; 0 before the first. */
+  readonly latestPass: number;
   /** How many plans have brought work that no earlier plan showed. */
   readonly surprises: number;
   /** Whether an apply has written state. */
@@ -113,7 +126,7 @@ export interface RunState {
   /** Whether azurerm may create without checking for an existing object. Read once a create has failed. */
   readonly skipsImportCheck?: boolean;
   readonly notes: readonly Note[];
-  /** `complete` means that an apply without targets of azstage's has left nothing to do. */
+  /** `complete` means that an apply without targets of azstage's has left no change. Checks and hooks may follow it. */
   readonly ended?: 'complete' | 'stopped' | 'declined';
 }
 
@@ -126,16 +139,18 @@ export function initialState(request: Request, manifest: Manifest): RunState {
     layout: { graph: NO_GRAPH, membership: new Membership(manifest), inferred: new Map() },
     resources: new Map(),
     deferred: new Map(),
-    gates: new Map(),
-    hooks: new Map(),
+    schedule: NO_SCHEDULE,
+    batches: new Map(),
+    tried: new Set(),
+    running: [],
+    repeating: new Set(),
     pendingReplacements: new Set(request.replaces),
     triggers: [],
     moves: new Map(),
     drifted: new Map(),
     journal: [],
     hazardsShown: new Set(),
-    parallelism: request.parallelism,
-    passes: 0,
+    latestPass: 0,
     surprises: 0,
     hasApplied: false,
     hasRead: false,
@@ -160,16 +175,12 @@ export function waiting({ resources }: Resources): Extract<Status, { kind: 'wait
   return [...resources.values()].flatMap(({ status }) => (status.kind === 'waiting' ? [status] : []));
 }
 
-export function openGates({ gates }: Pick<RunState, 'gates'>): Set<string> {
-  return new Set([...gates.keys()].filter((stage) => gates.get(stage) === 'open'));
-}
-
 /** What has no address comes last, since it often only follows from the others. */
-export function failuresOf(state: Pick<RunState, 'resources' | 'gates' | 'hooks'>): Failure[] {
+export function failuresOf(state: Pick<RunState, 'resources' | 'batches'>): Failure[] {
   const of = ({ status }: Resource) => (status.kind === 'failed' ? status.failures : []);
   return [
     ...[...state.resources].flatMap(([address, resource]) => (address === NO_ADDRESS ? [] : of(resource))),
-    ...[...state.gates.values(), ...state.hooks.values()].filter((it) => typeof it === 'object'),
+    ...batchFailures(state.batches),
     ...of(at(state, NO_ADDRESS)),
   ];
 }

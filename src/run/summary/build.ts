@@ -1,40 +1,66 @@
 // Builds the part of the summary that tells what was applied and what is left.
-import { withoutKeys } from '../../terraform/address.js';
+import { REST } from '../../plan/work.js';
+import { addressOf, withoutKeys } from '../../terraform/address.js';
 import { replaceFlag } from '../../terraform/import-file.js';
 import { leftBehindNotes } from '../retry/left-behind.js';
 import { leftoversOf, replacesOf } from '../state/imports.js';
-import { scheduleOf } from '../state/pending.js';
-import { failuresOf, type RunState } from '../state/run-state.js';
+import { hasPassed } from '../state/batches.js';
+import { outlookOf } from '../state/outlook.js';
+import { stageOf } from '../state/pending.js';
+import { changeAt } from '../state/resource.js';
+import { at, failuresOf, pendingChanges, type RunState } from '../state/run-state.js';
+import { batchesOfStage, batchResults } from './batches.js';
 import { viewOf } from './counts.js';
 import type { Recorder } from './recorder.js';
 import type { Failure, Note, StageResult, Summary } from './types.js';
 import { appliedCounts } from './writes.js';
 
 /** The changes and the deferred resources that were not applied. */
-const leftIn = (state: RunState) =>
-  [...scheduleOf(state).placed.values()].filter(({ address, change }) => change ?? address.managed);
-
-export function remaining(state: RunState): Summary['remaining'] {
-  return (state.request.command === 'plan' ? [] : leftIn(state)).map(({ address, change, stage }) => ({
-    address: address.text,
-    action: change ? viewOf(change).action : 'deferred',
-    stage,
-  }));
+function leftIn(state: RunState): Summary['remaining'] {
+  const deferred = [...state.deferred.keys()].filter((block) => addressOf(block).managed);
+  const all = [
+    ...pendingChanges(state).map(viewOf),
+    ...deferred.map((address) => ({ address, action: 'deferred' as const })),
+  ];
+  const places = new Map(
+    state.schedule.passes.flatMap(({ items }) => items).map((it, i) => [it.address.text, i]),
+  );
+  return all
+    .map((it) => ({ ...it, stage: stageOf(state, it.address) ?? REST }))
+    .sort((a, b) => (places.get(a.address) ?? 0) - (places.get(b.address) ?? 0));
 }
+
+export const remaining = (state: RunState): Summary['remaining'] =>
+  state.request.command === 'plan' ? [] : leftIn(state);
 
 export function stageResults(
   state: RunState,
   { plan, totals }: Pick<Recorder, 'plan' | 'totals'>,
   result: Summary['result'],
 ): StageResult[] {
-  const [left, failures, { heldBack }] = [leftIn(state), failuresOf(state), scheduleOf(state)];
+  const [left, failures, { stopped }] = [leftIn(state), failuresOf(state), outlookOf(state)];
+  const blocking = [...state.batches.values()].flatMap(({ failed }) =>
+    failed.flatMap(({ step, failure }) => (step === 'before' || step === 'gates' ? failure : [])),
+  );
   const resultOf = (name: string): StageResult['result'] => {
     const { started, passes } = totals.of(name);
-    const own = left.filter(({ stage }) => stage === name);
-    if (failures.some(({ stage }) => stage === name)) return 'failed';
-    if (own.length === 0) return passes > 0 ? 'applied' : 'unchanged';
+    const [own, batches] = [failures.filter(({ stage }) => stage === name), batchesOfStage(state, name)];
+    // A refusal stops the run before the next apply, so a stage that no apply has had is as it was.
+    const isBlocked = passes === 0 && own.every((it) => blocking.includes(it) || it.stop);
+    if (own.length > 0) return isBlocked ? 'blocked' : 'failed';
+    // A delete that waits for a later stage does not count against its own.
+    const isOver = batches.every(
+      (it) => hasPassed(state.batches, it) || (!it.verifies && !it.runsAfter && !it.count),
+    );
+    const unapplied = left.filter(
+      ({ stage, address }) => stage === name && !waitsForLaterStage(state, address),
+    );
+    if (isOver && unapplied.length === 0) return passes > 0 ? 'applied' : 'unchanged';
+    if (state.request.command === 'plan') return unapplied.length > 0 ? 'not-started' : 'unchanged';
     if (result === 'interrupted') return started ? 'interrupted' : 'not-started';
-    return passes > 0 || own.some((item) => heldBack.has(item)) ? 'skipped' : 'not-started';
+    const isStopped =
+      stopped.stages.has(name) || [...stopped.items].some((it) => stageOf(state, it.address.text) === name);
+    return passes > 0 || isStopped ? 'skipped' : 'not-started';
   };
   const shown = (plan?.stages ?? []).map(({ name }) => name);
   const order = [...new Set([...shown, ...totals.names(), ...left.map(({ stage }) => stage)])];
@@ -48,6 +74,7 @@ export function stageResults(
     return {
       name,
       result: resultOf(name),
+      batches: batchResults(state, name, result),
       counts: appliedCounts(state, name),
       passes,
       attempts,
@@ -57,15 +84,42 @@ export function stageResults(
   });
 }
 
+function waitsForLaterStage(state: RunState, address: string): boolean {
+  const item = state.schedule.placed.get(address);
+  const old = item && state.schedule.ties.twinOf(item);
+  const isHalfDone = old && changeAt(at(state, address))?.action === 'no-op';
+  return (
+    item?.batch !== undefined && hasPassed(state.batches, item.batch) && Boolean(item.waits || isHalfDone)
+  );
+}
+
+function replacementsLeft(state: RunState): string[] {
+  const isLeft = (address: string) =>
+    changeAt(at(state, address)) ?? state.deferred.has(withoutKeys(address));
+  return state.tried.size > 0 ? replacesOf(state, leftoversOf(state)).filter(isLeft) : [];
+}
+
+/** What the next command depends on. */
+export function whatNext(
+  state: RunState,
+  result: Summary['result'],
+): Pick<Summary, 'until' | 'resumable' | 'replace'> {
+  const { command, until, planFile, onePass, resume } = state.request;
+  if (command === 'plan') return {};
+  const replace = replacementsLeft(state);
+  const isUnfinished = result !== 'succeeded' || leftIn(state).length > 0;
+  const hasBegun = resume === true || state.tried.size > 0 || state.hasApplied;
+  return {
+    until: result === 'succeeded' ? until : undefined,
+    resumable: (planFile !== undefined && !onePass && hasBegun && isUnfinished) || undefined,
+    replace: replace.length > 0 ? replace : undefined,
+  };
+}
+
 /** What the next run must be told, because state does not remember it. */
 export function closingNotes(state: RunState): Note[] {
-  const { placed } = scheduleOf(state);
-  const leftovers = leftoversOf(state);
-  const replacements = replacesOf(state, leftovers).filter(
-    (it) => state.passes > 0 && (placed.has(it) || placed.has(withoutKeys(it))),
-  );
   const text = 'State does not remember that these are still to be replaced. Add this to the next run:';
-  const snippet = replacements.map(replaceFlag).join(' ');
+  const snippet = replacementsLeft(state).map(replaceFlag).join(' ');
   return [...leftBehindNotes(state), ...(snippet ? [{ level: 'warning', text, snippet } as const] : [])];
 }
 

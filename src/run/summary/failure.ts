@@ -1,5 +1,6 @@
 // Failures that azstage finds itself, where no error of Terraform's is to blame.
 import { ManifestError } from '../../manifest/problems.js';
+import { Refusal } from '../../plan/refusal.js';
 import { errorDiagnostic, UserError } from '../../terraform/diagnostic.js';
 import type { Failure } from './types.js';
 
@@ -10,6 +11,11 @@ export function ownFailure(cause: string, advice = ''): Failure {
 
 /** Even a fault in azstage itself must not cost the user the summary of what was applied. */
 export function failureOf(error: unknown, env: NodeJS.ProcessEnv): Failure {
+  if (error instanceof Refusal)
+    return {
+      ...ownFailure(error.message, error.detail),
+      stop: { kind: error.kind, addresses: error.addresses },
+    };
   if (error instanceof UserError) return ownFailure(error.message, error.detail);
   if (error instanceof ManifestError) return manifestFailure(error);
   const { message, stack = '', syscall } = error as NodeJS.ErrnoException;

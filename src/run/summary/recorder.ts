@@ -5,7 +5,7 @@ import type { Clock, Host, RunEvent } from '../events.js';
 import { Secrets } from '../../secrets/secrets.js';
 import type { Attempt } from '../state/resource.js';
 import { StageTotals } from './stage-totals.js';
-import type { Note, Output, PlanView, Retry, Span } from './types.js';
+import type { BatchView, Note, Output, PlanView, Retry, Span } from './types.js';
 
 type Bar = Pick<Span, 'kind' | 'label' | 'stage' | 'cause' | 'action'>;
 
@@ -27,6 +27,7 @@ export class Recorder {
   active: string[] = [];
   readonly #said = new Set<string>();
   readonly #held: RunEvent[] = [];
+  readonly #batches = new Map<string, { batch: BatchView; endBar: (ok: boolean) => void }>();
   readonly #latestStep = new Map<string, Span>();
 
   constructor(
@@ -111,6 +112,22 @@ export class Recorder {
       this.emit({ type: 'stage-start', stage });
     }
     this.active = stages;
+  }
+
+  startBatch(stage: string, batch: BatchView): void {
+    if (this.#batches.has(stage)) return;
+    const name = batch.number > 0 ? `batch ${batch.number} of ${batch.of}` : 'no changes';
+    const label = batch.keys.length > 0 ? `${name}: ${batch.keys.join(', ')}` : name;
+    this.#batches.set(stage, { batch, endBar: this.startBar({ kind: 'batch', label, stage }) });
+    this.emit({ type: 'batch', phase: 'start', stage, batch });
+  }
+
+  endBatch(stage: string, ok: boolean): void {
+    const running = this.#batches.get(stage);
+    if (!running) return;
+    this.#batches.delete(stage);
+    running.endBar(ok);
+    this.emit({ type: 'batch', phase: 'end', stage, batch: running.batch, ok });
   }
 
   /** Adds a bar to the timeline. The function that it returns moves the bar's end to the present. */

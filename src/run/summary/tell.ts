@@ -1,6 +1,12 @@
 // Turns what happens in a run into events: the messages of Terraform's stream, and the changes of the run's state.
+import type { Pass } from '../../plan/schedule.js';
+import type { Relayed } from '../../relay/job.js';
 import type { Message } from '../../terraform/stream.js';
-import { at, type RunState } from '../state/run-state.js';
+import type { RunEvent } from '../events.js';
+import { stagesOf } from '../state/pending.js';
+import { at, type ReadyPlan, type RunState } from '../state/run-state.js';
+import { batchOfPass } from './batches.js';
+import { viewOf } from './counts.js';
 import type { Recorder } from './recorder.js';
 
 const PHASES: Record<string, 'start' | 'progress' | 'complete' | 'errored'> = {
@@ -26,6 +32,27 @@ export function tellChanges(recorder: Recorder, before: RunState, after: RunStat
     recorder.explainBar(address, status.attempt.errors[0].verdict.cause);
     recorder.retry(status.attempt, attempts.length, false);
   }
+}
+
+export function passStart(
+  state: RunState,
+  { plan: { changes }, postponed }: ReadyPlan,
+  pass: Pass,
+  relayed: Relayed,
+): Extract<RunEvent, { type: 'pass-start' }> {
+  const batch = batchOfPass(pass);
+  return {
+    type: 'pass-start',
+    number: pass.number,
+    ...(state.tried.has(pass) && { isRetry: true }),
+    stages: stagesOf(state, changes),
+    ...(batch && { batch }),
+    changes: changes.map((it) =>
+      viewOf(it.createFirst && postponed.includes(it.address.text) ? { ...it, action: 'create' } : it),
+    ),
+    parallelism: relayed.shown,
+    reasons: [...new Set([...pass.reasons, ...relayed.reasons])],
+  };
 }
 
 export function tellVersion(recorder: Recorder, message: Message): void {

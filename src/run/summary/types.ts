@@ -1,5 +1,6 @@
 import type { SupportIds } from '../../classify/types.js';
 import type { ErrorClass } from '../../manifest/types.js';
+import type { StopKind } from '../../plan/refusal.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import type { RunContext } from './context.js';
 
@@ -154,24 +155,6 @@ export interface StageResult {
   workingMs: number;
   waitingMs: number;
 }
-
-/** Why azstage itself refused a plan or stopped a run. */
-export type StopKind =
-  | 'delete-order'
-  | 'create-before-destroy'
-  | 'depends-on-later'
-  | 'shared-value'
-  | 'perpetual-diff'
-  | 'ties-batches'
-  | 'protected'
-  | 'unapproved'
-  | 'state-changed'
-  | 'ahead-of-gate'
-  | 'deferred'
-  | 'move'
-  | 'one-pass'
-  | 'other-key'
-  | 'no-progress';
 
 export interface Failure {
   address?: string;

@@ -1,5 +1,5 @@
-import { resourceOf, type Address } from '../../terraform/address.js';
-import type { Change } from '../../terraform/plan.js';
+import { resourceOf, type Address } from '../terraform/address.js';
+import type { Change } from '../terraform/plan.js';
 
 /**
  * Terraform moves an object between no key and `[0]` by itself, but not in the plan that moves its module.

@@ -1,0 +1,117 @@
+// Turns the changes of a pass into `-target` addresses.
+import { groupBy } from '../collections.js';
+import { blockOf, resourceOf, type Address } from '../terraform/address.js';
+import { TARGET_BYTES, targetBytes } from '../terraform/argv.js';
+import { UserError } from '../terraform/diagnostic.js';
+import { reach } from '../terraform/graph.js';
+import type { Change } from '../terraform/plan.js';
+import { levelsOf } from './keys/levels.js';
+import type { Ties } from './ties.js';
+import type { Item, Work } from './work.js';
+
+export interface Surroundings extends Pick<
+  Work,
+  'graph' | 'lifecycles' | 'deferred' | 'destroy' | 'targets'
+> {
+  /** The changes that are still to be applied, but not in this pass. */
+  later: Change[];
+  /** The blocks that have an instance which this run has applied. */
+  done: ReadonlySet<string>;
+  /** Of those, the blocks that another plan would change again. */
+  repeating: ReadonlySet<string>;
+  /** The instances of data sources. `reads` has those that wait for a change. */
+  dataSources: Address[];
+  reads: Address[];
+}
+
+/**
+ * A target that matches no instance of a block. A target brings in every instance of each block that it depends on,
+ * unless that block has a target of its own. So this one keeps the block's changes out of the plan.
+ */
+export const noInstanceOf = (block: string): string => `${block}["(none)"]`;
+
+export function targetsFor(changes: Change[], around: Surroundings): string[] {
+  const { graph, later, repeating } = around;
+  const own = new Set(changes.map(blockOf));
+  if (around.destroy) return ownTargets(changes, around);
+  const heirs = inheritedFrom(changes, around).filter((block) => !own.has(block));
+  const above = graph.above([...own, ...heirs]);
+  const keptOut = [...later.map(blockOf), ...repeating].filter(
+    (block) => above.has(block) && !own.has(block),
+  );
+  return [
+    ...ownTargets(changes, around),
+    ...[...new Set([...heirs, ...keptOut])].map(noInstanceOf),
+    ...ownReads(changes, above, around),
+  ];
+}
+
+/** Whole resources where possible: Terraform's cost grows with the square of the number of targets. */
+function ownTargets(changes: Change[], { graph, later, done, targets }: Surroundings): string[] {
+  // A whole resource could hold more than these: a later change, a finished one that comes back, or another key.
+  const shared = reach(later.map(blockOf), graph.children);
+  return [...groupBy(changes, ({ address }) => resourceOf(address))].flatMap(([resource, some]) => {
+    const isShared = (change: Change) => shared.has(blockOf(change)) || done.has(blockOf(change));
+    const isWhole = some.length > 1 && targets.length === 0 && !some.some(isShared);
+    return isWhole ? [resource] : some.map(({ address }) => address.text);
+  });
+}
+
+/** A replacement inherits `create_before_destroy` only from the dependents that are in its plan. */
+function inheritedFrom(changes: Change[], { graph, lifecycles, deferred }: Surroundings): string[] {
+  const inheriting = changes.filter((it) => it.createFirst && !lifecycles.createFirst.has(blockOf(it)));
+  const below = [...graph.below(inheriting.map(blockOf))];
+  const unplannable = reach(deferred.keys(), graph.children);
+  return below.filter((block) => lifecycles.createFirst.has(block) && !unplannable.has(block));
+}
+
+/** A data source of a later key would be read before the change that it waits for, so the others are named. */
+function ownReads(changes: Change[], above: Set<string>, around: Surroundings): string[] {
+  const { graph, later, reads, dataSources } = around;
+  const keyOf = (address: Address) => levelsOf(address)[0]?.key;
+  const own = new Set(changes.map(({ address }) => keyOf(address)));
+  const keyed = reads.filter((it) => above.has(it.block) && keyOf(it) && !own.has(keyOf(it)));
+  return [...groupBy(keyed, ({ block }) => block)].flatMap(([block, some]) => {
+    const upstream = graph.above([block]);
+    const waiting = new Set(later.filter((it) => upstream.has(blockOf(it))).map((it) => keyOf(it.address)));
+    const skipped = new Set(some.filter((it) => waiting.has(keyOf(it))).map(({ text }) => text));
+    if (skipped.size === 0) return [];
+    const others = [...dataSources, ...reads].filter((it) => it.block === block && !skipped.has(it.text));
+    return [noInstanceOf(block), ...new Set(others.map(({ text }) => text))];
+  });
+}
+
+export const fitsCommandLine = (targets: string[]): boolean =>
+  targets.reduce((sum, target) => sum + targetBytes(target), 0) <= TARGET_BYTES;
+
+/** As many of the items as one command line can name, with all that they need first. The others get the next apply. */
+export function firstThatFit(
+  items: Item[],
+  ties: Pick<Ties, 'walk'>,
+  { graph }: Pick<Work, 'graph'>,
+): Item[] {
+  const [among, walk] = [new Set(items), ties.walk('earlier')];
+  const depths = new Map([...new Set(items.map(blockOf))].map((block) => [block, graph.above([block]).size]));
+  const depthOf = (item: Item) => depths.get(blockOf(item)) ?? 0;
+  const [seen, taken] = [new Set<Item>(), [] as Item[][]];
+  // The targets that keep other changes out need room too.
+  let room = TARGET_BYTES * 0.8;
+  for (const item of items.toSorted((a, b) => depthOf(a) - depthOf(b))) {
+    const group = [
+      ...reach([item], (it) => walk(it).flatMap(({ earlier }) => (among.has(earlier) ? earlier : [])), seen),
+    ];
+    room -= group.reduce((sum, { address }) => sum + targetBytes(address.text), 0);
+    if (room < 0 && taken.length === 0) throw tooMany(group);
+    if (room < 0) break;
+    taken.push(group);
+  }
+  return taken.flat();
+}
+
+function tooMany(items: Item[]): UserError {
+  return new UserError(
+    'Too many changes for one targeted pass',
+    `${items.length} changes around ${items[0]?.address.text} must share a pass to keep Terraform's order of ` +
+      'destruction, and their addresses do not fit on a command line. Apply them first with -target on their module.',
+  );
+}

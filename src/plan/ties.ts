@@ -1,0 +1,201 @@
+// The order that one `terraform apply` keeps between changes, as far as passes could break it.
+// A tie says that one change may be in the same pass as another, or in a later one, but not in an earlier one.
+import { groupBy } from '../collections.js';
+import { blockOf } from '../terraform/address.js';
+import { reach } from '../terraform/graph.js';
+import type { Keys } from './keys/keys.js';
+import type { Level } from './keys/levels.js';
+import { sharings } from './shared-values.js';
+import { edgesOf, type Item, type Work } from './work.js';
+
+export type TieKind =
+  /** `later` refers to `earlier`. */
+  | 'reference'
+  /** `earlier` depends on `later`, and both are deleted or replaced: a machine goes before its network. */
+  | 'delete-order'
+  /** `later` is an old object under `create_before_destroy`, which `earlier` still uses. */
+  | 'create-before-destroy'
+  /** Terraform would rather do `earlier`'s delete first, though nothing is lost if a checkpoint parts them. */
+  | 'delete-first'
+  /** They are the new and the old object of one replacement. */
+  | 'same-address'
+  | 'shared-value'
+  | 'perpetual-diff';
+
+export interface Tie {
+  kind: TieKind;
+  earlier: Item;
+  later: Item;
+  /** For a value that both use, its name. */
+  value?: string;
+}
+
+/** Gives an item's ties on one side. It may leave out a tie to an item that it has given before. */
+export type Walk = (item: Item) => Tie[];
+type Side = 'earlier' | 'later';
+
+interface Rule {
+  kind: TieKind;
+  earlier: (item: Item) => boolean;
+  later: (item: Item) => boolean;
+  /** Whether `later` is the dependent. */
+  follows: boolean;
+  parents: (node: string) => readonly string[];
+  children: (node: string) => readonly string[];
+}
+
+interface Group {
+  kind: TieKind;
+  value: string;
+  items: Item[];
+}
+
+const does =
+  (...actions: string[]) =>
+  ({ change, old }: Item) =>
+    !old && change !== undefined && actions.includes(change.action);
+export const isRemoval = does('delete');
+const isWrite = does('create', 'update', 'replace');
+const isConfigured = (it: Item) =>
+  !it.change || isWrite(it) || (!it.old && it.change.importing !== undefined);
+
+function rulesFor(work: Work): Rule[] {
+  const { graph, lifecycles } = work;
+  const deletesLast = (it: Item) => it.old ?? (isRemoval(it) && lifecycles.deletedLast.has(it.address.text));
+  const replacesInPlace = (it: Item) =>
+    does('replace')(it) && !it.change?.createFirst && !it.change?.forgetsOld;
+  const deletesFirst = (it: Item) => (isRemoval(it) && !deletesLast(it)) || replacesInPlace(it);
+  const deletes = (it: Item) => deletesFirst(it) || deletesLast(it);
+  const movesOff = (it: Item) => deletes(it) || does('update', 'replace')(it);
+  const inGraph = ({ parents, children }: Pick<Rule, 'parents' | 'children'>) => ({ parents, children });
+  const inEither = { parents: edgesOf(work, 'parents'), children: edgesOf(work, 'children') };
+  return [
+    { kind: 'reference', later: isConfigured, earlier: isConfigured, follows: true, ...inGraph(graph) },
+    // With `for_each = azurerm_subnet.all`, an instance is planned for removal only once its subnet is.
+    {
+      kind: 'reference',
+      later: isRemoval,
+      earlier: () => true,
+      follows: true,
+      ...inGraph(lifecycles.expansions),
+    },
+    { kind: 'delete-order', later: deletesFirst, earlier: deletes, follows: false, ...inEither },
+    { kind: 'create-before-destroy', later: deletesLast, earlier: movesOff, follows: false, ...inEither },
+    { kind: 'delete-first', later: does('update'), earlier: deletesFirst, follows: false, ...inEither },
+    // A reference to a whole block still sees a removed instance until its delete is planned.
+    {
+      kind: 'delete-first',
+      later: isWrite,
+      earlier: (it) => isRemoval(it) && !deletesLast(it),
+      follows: true,
+      ...inEither,
+    },
+  ];
+}
+
+export class Ties {
+  readonly #rules: Rule[];
+  readonly #groups = new Map<Item, Group[]>();
+  readonly #twins = new Map<Item, Item>();
+  readonly #levels = new Map<Item, { levels: Level[]; text: string }>();
+  /** The items of each block, in sets that have the same keys. */
+  readonly #byBlock = new Map<string, Item[][]>();
+
+  constructor(
+    work: Work,
+    items: Item[],
+    private readonly keys: Keys,
+  ) {
+    for (const item of items) {
+      const levels = keys.of(item.address);
+      this.#levels.set(item, { levels, text: levels.map(({ holder, key }) => holder + key).join() });
+    }
+    for (const [block, some] of groupBy(items, blockOf))
+      this.#byBlock.set(block, [...groupBy(some, (it) => this.#levels.get(it)?.text).values()]);
+    for (const [one, other] of groupBy(items, ({ address }) => address.text).values())
+      if (one && other) this.#twins.set(one, other).set(other, one);
+    this.#rules = rulesFor(work).filter((rule) => items.some(rule.earlier) && items.some(rule.later));
+    for (const group of groupsOf(work, items))
+      for (const item of group.items) this.#groups.set(item, [...(this.#groups.get(item) ?? []), group]);
+  }
+
+  hasKey(item: Item): boolean {
+    return this.#levels.get(item)?.text !== '';
+  }
+
+  /** The other half of a replacement whose old object is an item of its own. */
+  twinOf(item: Item): Item | undefined {
+    return this.#twins.get(item);
+  }
+
+  /** Leads to the items on that side. It enters a node once for each key, so a search through all items stays quick. */
+  walk(side: Side, kinds: (kind: TieKind) => boolean = () => true): Walk {
+    const own = side === 'earlier' ? 'later' : 'earlier';
+    const rules = this.#rules
+      .filter(({ kind }) => kinds(kind))
+      .map((rule) => ({ rule, seen: new Map<string | undefined, Set<string>>() }));
+    const seenGroups = new Map<Group, Set<string | undefined>>();
+    return (item) => {
+      const text = this.#levels.get(item)?.text;
+      const tie = (kind: TieKind, other: Item, value?: string): Tie =>
+        side === 'earlier'
+          ? { kind, value, earlier: other, later: item }
+          : { kind, value, earlier: item, later: other };
+      const twin = kinds('same-address') && this.#twins.get(item);
+      const byRule = rules.flatMap(({ rule, seen }) => {
+        if (!rule[own](item)) return [];
+        const isUp = rule.follows === (side === 'earlier');
+        const next = isUp ? rule.parents : rule.children;
+        const entered = seen.get(text) ?? new Set<string>();
+        seen.set(text, entered);
+        return [...reach(next(item.address.block), next, entered)]
+          .flatMap((node) => this.#byBlock.get(node) ?? [])
+          .filter(([other = item]) => !(isUp ? this.#areApart(item, other) : this.#areApart(other, item)))
+          .flatMap((some) => some.filter(rule[side]).map((other) => tie(rule.kind, other)));
+      });
+      const byGroup = (this.#groups.get(item) ?? []).flatMap((group) => {
+        const { kind, value, items } = group;
+        const [entered, key] = [
+          seenGroups.get(group) ?? new Set<string | undefined>(),
+          kind === 'shared-value' ? '' : text,
+        ];
+        if (!kinds(kind) || entered.has(key)) return [];
+        seenGroups.set(group, entered.add(key));
+        const isTied = (other: Item) => key === '' || !this.#areApart(item, other);
+        return items.filter((it) => it !== item && isTied(it)).map((other) => tie(kind, other, value));
+      });
+      return [...(twin ? [tie('same-address', twin)] : []), ...byRule, ...byGroup];
+    };
+  }
+
+  /** The seeds, and those of `among` that cannot be applied before them. */
+  waitingFor(
+    seeds: Iterable<Item>,
+    among: (item: Item) => boolean,
+    counts: (tie: Tie) => boolean = () => true,
+  ) {
+    const walk = this.walk('later');
+    return reach(seeds, (item) =>
+      walk(item).flatMap((tie) => (among(tie.later) && counts(tie) ? tie.later : [])),
+    );
+  }
+
+  #areApart(dependent: Item, dependency: Item): boolean {
+    const [own, other] = [this.#levels.get(dependent), this.#levels.get(dependency)];
+    return this.keys.areApart(own?.levels ?? [], other?.levels ?? []);
+  }
+}
+
+/** Sets of changes that one apply must make, because each apply would give them another value. */
+function groupsOf({ oneTimeValues, changes, lifecycles }: Work, items: Item[]): Group[] {
+  const itemOf = new Map(items.filter(({ old }) => !old).map((item) => [item.change, item]));
+  const replaced = items.filter(does('replace'));
+  return [
+    ...sharings(oneTimeValues, changes).map(({ name, changes: some }): Group => {
+      return { kind: 'shared-value', value: name, items: some.flatMap((change) => itemOf.get(change) ?? []) };
+    }),
+    ...[...lifecycles.perpetual].map(([value, blocks]): Group => {
+      return { kind: 'perpetual-diff', value, items: replaced.filter((it) => blocks.has(blockOf(it))) };
+    }),
+  ];
+}

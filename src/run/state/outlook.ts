@@ -1,0 +1,77 @@
+// Which items of the passes are still to be applied, and which of those can be applied now.
+import { hasChecks } from '../../plan/cut/batch.js';
+import { heldBack, waitingOn, type HeldBack } from '../../plan/held-back.js';
+import type { Placed } from '../../plan/schedule.js';
+import type { Item } from '../../plan/work.js';
+import type { Change } from '../../terraform/plan.js';
+import { hasDone, hasPassed } from './batches.js';
+import { workOf } from './pending.js';
+import { changeAt, NO_ADDRESS } from './resource.js';
+import { addressesWhere, at, failuresOf, pendingChanges, type RunState } from './run-state.js';
+
+export interface Outlook {
+  left: ReadonlySet<Item>;
+  /** What a failure keeps from being applied in this run. */
+  stopped: HeldBack;
+  /** What waits for a retry: its own, or that of a change which it needs. */
+  delayed: ReadonlySet<Item>;
+  /** Pending changes that no pass has, because only a later plan has shown them. */
+  unforeseen: Change[];
+}
+
+// A state never changes, so neither does what follows from it.
+const outlooks = new WeakMap<RunState, Outlook>();
+
+export function outlookOf(state: RunState): Outlook {
+  const known = outlooks.get(state) ?? lookAhead(state);
+  outlooks.set(state, known);
+  return known;
+}
+
+function lookAhead(state: RunState): Outlook {
+  const { schedule, tried } = state;
+  const left = new Set(schedule.passes.flatMap(({ items }) => items.filter((it) => isLeft(state, it))));
+  const placed = new Set([...left].map(({ address }) => address.text));
+  const having = (kind: string) =>
+    addressesWhere(state, ({ status }) => status.kind === kind).filter((it) => it !== NO_ADDRESS);
+  const [failures, waiting] = [failuresOf(state), having('waiting')];
+  const failed = { addresses: having('failed'), stages: failures.flatMap(({ stage }) => stage ?? []) };
+  return {
+    left,
+    stopped:
+      failures.length > 0
+        ? heldBack(failed, schedule, workOf(state), { left, tried })
+        : { items: new Set(), stages: new Set() },
+    delayed: waiting.length > 0 ? waitingOn(waiting, schedule, workOf(state), { left, tried }) : new Set(),
+    unforeseen: pendingChanges(state).filter(({ address }) => !placed.has(address.text)),
+  };
+}
+
+function isLeft(state: RunState, item: Placed): boolean {
+  if (!item.change) return state.deferred.has(item.address.block);
+  const resource = at(state, item.address.text);
+  const change = changeAt(resource);
+  if (!change || !state.schedule.ties.twinOf(item)) return change !== undefined;
+  return item.old
+    ? change.createFirst || change.deposed.length > 0
+    : change.action !== 'no-op' && !resource.written;
+}
+
+/** Whether the run could start afresh: it has applied nothing, and no gate, check or hook has run. */
+export function isUntouched({ hasApplied, journal, batches }: RunState): boolean {
+  return (
+    !hasApplied && journal.length === 0 && ![...batches.values()].some(({ batch }) => hasChecks(batch.stage))
+  );
+}
+
+/** Whether one apply of all that is left would pass something by. */
+export function hasCheckpointLeft(state: RunState): boolean {
+  const { schedule, batches, request, deferred } = state;
+  const ahead = schedule.passes.flatMap(({ closes }) => closes).filter((it) => !hasPassed(batches, it));
+  return (
+    request.until !== undefined ||
+    deferred.size + failuresOf(state).length > 0 ||
+    ahead.some((it) => it.count ?? (hasChecks(it.stage) && !hasDone(batches, it, 'gates'))) ||
+    ahead.slice(0, -1).some(({ verifies, runsAfter }) => verifies || runsAfter)
+  );
+}
