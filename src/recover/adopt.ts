@@ -17,7 +17,10 @@ export function refuseUnknownAdoptions(
   if (unknown) throw refusal(unknown.address, 'The configuration has no such resource.');
 }
 
-/** Gives warnings about the run's first plan, or throws. `deferred` holds the blocks that a later plan imports. */
+/**
+ * Throws if the first plan would not import an address, and warns of one that state already holds under another id.
+ * A block in `deferred` is imported by a later plan.
+ */
 export function checkAdoptions(
   adoptions: readonly Import[],
   { changes, state }: Pick<Plan, 'changes' | 'state'>,
@@ -26,12 +29,12 @@ export function checkAdoptions(
   return adoptions.flatMap(({ address, id }) => {
     const change = changes.find((it) => it.address.text === address);
     if (change?.importing !== undefined) return [];
-    const held = state.find((it) => it.address.text === address);
-    if (!held && deferred.has(withoutKeys(address))) return [];
-    if (!held) throw refusal(address, 'The plan has no such instance. Check its key, and any -target.');
-    const heldId = textOf(memberOf(held.values, 'id')) ?? id;
-    if (heldId.toLowerCase() === id.toLowerCase()) return [];
-    const text = `${address} is already in state, with the id ${heldId}.`;
+    const saved = state.find((it) => it.address.text === address);
+    if (!saved && deferred.has(withoutKeys(address))) return [];
+    if (!saved) throw refusal(address, 'The plan has no such instance. Check its key, and any -target.');
+    const savedId = textOf(memberOf(saved.values, 'id')) ?? id;
+    if (savedId.toLowerCase() === id.toLowerCase()) return [];
+    const text = `${address} is already in state, with the id ${savedId}.`;
     if (change?.reason === 'replace_by_request')
       throw refusal(address, `${text} -replace would delete that object.`);
     return `${text} --adopt has no effect on it.`;

@@ -1,4 +1,4 @@
-// What the `.tf` files say about a create, and a plan does not.
+// Reads from the `.tf` files what recovery needs to know about a create, where a plan does not show it.
 import { bodiesIn, expression, type Body } from '../terraform/hcl.js';
 import type { Source } from '../terraform/source.js';
 import { entriesOf } from '../terraform/values.js';

@@ -13,7 +13,7 @@ export const sameId = (one: string | undefined, other: string): boolean =>
 
 const NAMING_ARGUMENT = /(^|_)(name|id|scope)$/;
 
-/** The first argument that names something and is known, but different, in the two. */
+/** The first name, id or scope that both sets of values know, and in which they differ. */
 export function differingName(one: unknown, other: unknown): string | undefined {
   return entriesOf(one)
     .map(([argument]) => argument)
@@ -23,7 +23,7 @@ export function differingName(one: unknown, other: unknown): string | undefined 
     });
 }
 
-/** Whether an id is the one that a change's planned arguments spell. False if one of them is unknown. */
+/** Whether an id has the name, resource group and parent that the change plans. False if one of them is unknown. */
 export function spellsId({ address, after }: Change, id: string): boolean {
   const path = id.toLowerCase();
   const group = lowered(after, 'resource_group_name');

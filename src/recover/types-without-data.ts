@@ -4,7 +4,7 @@ const ipConfiguration = (other: string) =>
   `{network_interface_id}/ipConfigurations/{ip_configuration_name}|{${other}}`;
 const firewallRule = (server: string) => `{${server}}/firewallRules/{name}`;
 
-/** Such an association has no id of its own, so its id does not say what the subnet is associated with. */
+/** An association with a subnet has the subnet's id, and none of its own. */
 export const SUBNET_ID = '{subnet_id}';
 
 /**
@@ -30,7 +30,7 @@ export const TYPES_WITHOUT_DATA: Readonly<Record<string, string>> = {
   azurerm_virtual_machine_scale_set_extension: extension('virtual_machine_scale_set_id'),
   azurerm_arc_machine_extension: extension('arc_machine_id'),
 
-  // Assignments. One without a `name` gets a new GUID at each attempt, and Azure's refusal then has no id.
+  // Assignments
   azurerm_role_assignment: '{scope}/providers/Microsoft.Authorization/roleAssignments/{name}',
   azurerm_cosmosdb_sql_role_assignment: '/{account_name}/sqlRoleAssignments/{name}',
   azurerm_kusto_cluster_principal_assignment: '/{cluster_name}/principalAssignments/{name}',

@@ -1,7 +1,7 @@
 import type { Attempt } from '../state/resource.js';
 import { at, type Resources } from '../state/run-state.js';
 
-/** The failed attempts that the relay has repeated during one action. They enter the state with its outcome. */
+/** The failed attempts that the relay has repeated during one plan or apply, until the run's state takes them in. */
 export class AttemptsInPlace {
   readonly #byAddress = new Map<string, Attempt[]>();
 

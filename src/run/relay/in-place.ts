@@ -16,7 +16,8 @@ export function inPlace(
   fates: Pick<Fate, 'next' | 'mayRemain'>[],
   run: { planning: boolean; mayPlanAgain: boolean; isLastAttempt: boolean },
 ): 'repeat' | 'return' | 'earlier' {
-  // The delete that seemed to fail may have gone through. Only the refresh of another plan can tell.
+  // A 404 on a repeated delete suggests that the first one went through. Terraform gets the first, transient error,
+  // so that azstage plans again and the refresh finds out.
   if (action === 'delete' && attempt > 1 && verdicts.some(({ status }) => status === 404)) return 'earlier';
   if (!mayRepeat || addresses.length === 0 || (run.planning && verdicts.some(mayMeanDeferral)))
     return 'return';
@@ -24,7 +25,7 @@ export function inPlace(
   if (fates.some(({ next }) => next !== 'repeat')) return 'return';
   // If the relay cannot tell which instance a create was for, Terraform's error must say whose leftover it is.
   if (action === 'create' && addresses.length > 1 && fates.some((it) => it.mayRemain)) return 'return';
-  // A cached token can keep a 403 alive that a new provider process does not get.
+  // A provider caches its token, which lacks a role that was granted since. The last attempt gets a new process.
   const needsNewProcess = run.isLastAttempt && verdicts.some((it) => it.class === 'propagation');
   return needsNewProcess && run.mayPlanAgain ? 'return' : 'repeat';
 }

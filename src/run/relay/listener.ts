@@ -1,4 +1,4 @@
-// Turns what the relay has to say about one plan or apply into events, notes and bars of the timeline.
+// Turns the relay's notices during one plan or apply into events, notes and bars of the timeline.
 import type { Listener, Notice } from '../../relay/types.js';
 import type { Recorder } from '../summary/recorder.js';
 import type { Span } from '../summary/types.js';

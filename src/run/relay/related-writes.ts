@@ -1,4 +1,5 @@
-// Lets a refused call wait for the writes that may explain its error, without two calls waiting for each other.
+// A call can be refused because another write of the same apply has not ended, such as the role assignment that it
+// needs. This lets the call wait for that write, and keeps two calls from waiting for each other.
 import { once } from 'node:events';
 import type { Notice } from '../../relay/types.js';
 import type { ApplyLog } from '../pass/apply-log.js';
@@ -11,7 +12,7 @@ export class RelatedWrites {
 
   constructor(readonly log: ApplyLog) {}
 
-  /** Whether the address's call is waiting for another one. Until it is sent, it explains no error. */
+  /** Whether the address's own call is waiting. It is not with its provider, so it cannot be the cause of an error. */
   readonly isWaiting = (address: string): boolean => this.#waiting.has(address) || this.#idle.has(address);
 
   /** Those of `others` that are in flight. `own` are the addresses that the call may be for: it cannot wait for itself. */

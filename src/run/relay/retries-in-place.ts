@@ -10,7 +10,10 @@ import type { RunState } from '../state/run-state.js';
 import { inPlace } from './in-place.js';
 import type { RelatedWrites } from './related-writes.js';
 
-/** An error that goes on to Terraform is not counted here, but when it comes out. A plan has no `related`. */
+/**
+ * Only an attempt that the relay repeats is recorded here. An error that goes on to Terraform is recorded when
+ * Terraform reports it. `related` is absent during a plan.
+ */
 export function answerFailedCall(
   tools: Tools,
   state: RunState,
@@ -31,7 +34,7 @@ export function answerFailedCall(
   const verdicts = attempt.errors.map(({ verdict }) => verdict);
   const earlier = retriedInPlace.before(state, attempt.address);
   const chance = clock.random();
-  // Where the call could be that of several addresses, the strictest of their policies holds.
+  // A call has no address. If it could belong to instances in several stages, each stage's `retry` must allow it.
   const wouldGiveUp = (before: typeof earlier) =>
     call.addresses.some(
       (it) => 'giveUp' in delayAfter(state, before, { ...attempt, stage: stageOf(state, it) }, chance),
@@ -52,7 +55,7 @@ export function answerFailedCall(
   if (related && others.length > 0) {
     const cause = `Waiting for ${others.join(', ')}`;
     const end = recorder.startBar({ kind: 'backoff', label: attempt.address, stage: attempt.stage, cause });
-    // If those writes fail, nothing explains the error any more, so it is classified again.
+    // The error counts as transient only if those writes succeed, so it is classified again once they have ended.
     const backoff = related.wait(call.addresses, others, signal).then(() => {
       end(true);
       return signal.aborted
