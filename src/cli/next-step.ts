@@ -1,9 +1,8 @@
 // The command to type after a run, from how it ended and how it was started.
 import { join } from 'shlex';
-import { UNKNOWN_ID } from '../recover/advice.js';
 import type { NextStep } from '../run/summary/context.js';
 import type { Summary } from '../run/summary/types.js';
-import { replaceFlag } from '../terraform/import-file.js';
+import { replaceFlag, UNKNOWN_ID } from '../terraform/import-file.js';
 import { named, type Flag, type Flags } from './flags.js';
 import type { RunCommand } from './route.js';
 import { OWN_FLAGS } from './run-flags.js';

@@ -1,10 +1,7 @@
 // What a user is told about an object that azstage leaves alone.
-import { adoptFlag, importBlock, replaceFlag } from '../terraform/import-file.js';
+import { adoptFlag, importBlock, replaceFlag, UNKNOWN_ID } from '../terraform/import-file.js';
 import { memberOf, textOf } from '../terraform/values.js';
 import type { UnsavedCreate } from './leftover.js';
-
-/** Stands in an `--adopt` flag for an id that the user has to look up. */
-export const UNKNOWN_ID = 'ID';
 
 /** The ways to take over the object behind a create's "already exists". `advice` is that of the error's rule. */
 export function adoptionAdvice(address: string, id: string | undefined, advice: string) {

@@ -23,6 +23,9 @@ export function importBlock({ address, id }: Import, ...more: string[]): string 
 /** One word in a POSIX shell. Always in quotes, so that it stays one word if a part of it is masked. */
 export const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
+/** Stands in an `--adopt` flag for an id that the user has to look up. */
+export const UNKNOWN_ID = 'ID';
+
 export const adoptFlag = ({ address, id }: Import) => `--adopt ${quoted(`${address}=${id}`)}`;
 export const replaceFlag = (address: string) => `-replace=${quoted(address)}`;
 

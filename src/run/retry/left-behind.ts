@@ -1,7 +1,7 @@
 // What the summary says about objects that may be in Azure but not in state. A failure that has an `--adopt` flag
 // has said it already.
-import { leftBehindAdvice, UNKNOWN_ID } from '../../recover/advice.js';
-import { adoptFlag } from '../../terraform/import-file.js';
+import { leftBehindAdvice } from '../../recover/advice.js';
+import { adoptFlag, UNKNOWN_ID } from '../../terraform/import-file.js';
 import { isDone, type Resource } from '../state/resource.js';
 import type { Resources } from '../state/run-state.js';
 import type { Note } from '../summary/types.js';
