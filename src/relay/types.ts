@@ -49,7 +49,7 @@ export interface FailedCall {
 }
 
 /** What the run wants done with a failed call. */
-export interface Decision {
+export interface RetryAnswer {
   class?: ErrorClass;
   /** The call is sent again when this resolves. Without it, or on `false`, the error goes to Terraform. */
   backoff?: Promise<void | false>;
@@ -72,7 +72,7 @@ export type Notice =
   | { type: 'learned'; entry: string };
 
 export interface Listener {
-  onError(call: FailedCall, signal: AbortSignal): Decision;
+  onError(call: FailedCall, signal: AbortSignal): RetryAnswer;
   onNotice(notice: Notice): void;
 }
 

@@ -76,7 +76,7 @@ const EDITS: [title: string, script: string, named: string, files?: Files, flag?
     '-var-file=my.tfvars',
   ],
   ['a var-file that loads by itself appears [extra]', `echo 'v = "x"' > x.auto.tfvars`, 'x.auto.tfvars'],
-  ['the lock file changes [extra]', `: > ${LOCK}`, LOCK],
+  ['the lock file changes [extra]', `echo "# edited" >> ${LOCK}`, LOCK],
   [
     'the backend changes [extra]',
     'mv terraform.tfstate aside; "$TF" init -reconfigure -backend-config=path=other.tfstate; mv aside terraform.tfstate',

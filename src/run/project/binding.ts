@@ -2,6 +2,7 @@
 // several times must not pick up what changes meanwhile, such as by a `git checkout` while it waits at a gate.
 import { join, relative } from 'node:path';
 import { UserError } from '../../terraform/diagnostic.js';
+import { LOCK_FILE } from '../../terraform/lock-file.js';
 import { checksumIfThere, configFilesIn, type Workdir } from '../../terraform/workdir.js';
 import type { Variables } from './variables.js';
 
@@ -45,7 +46,7 @@ export class Binding {
         // Either tool's files count: a change to one that is ignored is too rare to tell apart.
         [...configFilesIn(dir, false), ...configFilesIn(dir, true)].map((name) => join(dir, name)),
       ),
-      ...[...variables.files(), '.terraform.lock.hcl'].map((name) => workdir.path(name)),
+      ...[...variables.files(), LOCK_FILE].map((name) => workdir.path(name)),
     ];
     const inputs = new Map(files.map((file) => [relative(workdir.dir, file), checksumIfThere(file)]));
     return inputs.set(

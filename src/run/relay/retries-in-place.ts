@@ -1,5 +1,5 @@
 // Answers the relay when a provider returns an error: is the call sent again, while the apply goes on?
-import type { Decision, FailedCall } from '../../relay/types.js';
+import type { RetryAnswer, FailedCall } from '../../relay/types.js';
 import type { Tools } from '../project/tools.js';
 import { delayAfter } from '../retry/attempts.js';
 import { classifyErrors } from '../retry/classify-errors.js';
@@ -20,7 +20,7 @@ export function answerFailedCall(
   related: RelatedWrites | undefined,
   call: FailedCall,
   signal: AbortSignal,
-): Decision {
+): RetryAnswer {
   const { clock, recorder, retriedInPlace } = tools;
   const steps = related?.log.steps;
   const step = steps && call.action === 'read' ? 'apply' : call.action;
