@@ -37,9 +37,10 @@ async function dispatch(to: Route, clock: Clock): Promise<number> {
       (await import('./install-completion.js')).installCompletion(to.install);
       return 0;
     case 'run':
-      return (await import('./early-relay.js')).withEarlyRelay(to, caller, async (relay) =>
-        (await import('./run.js')).planOrApply(to, caller, find, clock, relay),
-      );
+      return (await import('./early-relay.js')).withEarlyRelay(to, caller, async (relay) => {
+        const { planOrApply } = await (await import('./load-run.js')).loadRunCommand();
+        return planOrApply(to, caller, find, clock, relay);
+      });
   }
 }
 

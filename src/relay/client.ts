@@ -82,6 +82,8 @@ export class Relay {
   /** Gives the relay the `.tf` files, whose version constraints it checks in Terraform's place. */
   serve(configuration: Source): void {
     this.#configuration = configuration;
+    // The parser is slow to start, so it does that while the relay's process verifies and starts the providers.
+    if (this.#process) void this.#checkVersions();
   }
 
   /** For the apply of a saved plan, which has no full plan to show which resource types Terraform needs. */
@@ -112,11 +114,7 @@ export class Relay {
       const env = isOn ? await ask({ type: 'begin', command, binary, stdout, stderr, job, ...start() }) : {};
       return {
         env,
-        started: (pid) => {
-          this.#tell({ type: 'started', command, pid });
-          // The parser is slow to start, so Terraform loads and validates the configuration meanwhile.
-          if (isOn) void this.#checkVersions();
-        },
+        started: (pid) => this.#tell({ type: 'started', command, pid }),
         mustRunAgain: (printed) => {
           if (isOn && !job && !running.connected && UNREACHABLE.test(printed))
             this.#refuse(running, `the Terraform that ${binary} starts cannot reach the relay's sockets`);
