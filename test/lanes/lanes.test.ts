@@ -53,7 +53,7 @@ test('a delete is in the lane of what it was, and a lane spans resource types', 
 test('targets that collided are retried one at a time', (t) => {
   const both = new Set(['t.a', 't.b']);
   t.deepEqual(
-    scheduled({ changes: [change('t.a'), change('t.b')], retrying: both, contended: both }).passes,
+    scheduled({ changes: [change('t.a'), change('t.b')], contended: both }).passes,
     ['!t.a t.b'],
   );
 });
@@ -61,7 +61,7 @@ test('targets that collided are retried one at a time', (t) => {
 test('the objects at one address can collide with each other', (t) => {
   const passes = (action, deposed) => {
     const own = new Set(['t.a']);
-    return scheduled({ changes: [change('t.a', action, { deposed })], retrying: own, contended: own }).passes;
+    return scheduled({ changes: [change('t.a', action, { deposed })], contended: own }).passes;
   };
   t.deepEqual(passes('replace', ['k']), ['!t.a']);
   t.deepEqual(passes('no-op', ['k', 'l']), ['!t.a']);

@@ -3,10 +3,13 @@ import { parseManifest } from '../../src/manifest/parse.js';
 import { NO_MANIFEST } from '../../src/manifest/types.js';
 import { inferStages } from '../../src/plan/stages/infer.js';
 import { Membership } from '../../src/plan/stages/membership.js';
+import { Lanes } from '../../src/lanes/lanes.js';
+import { heldBack } from '../../src/plan/held-back.js';
 import { schedule } from '../../src/plan/schedule.js';
-import type { Work } from '../../src/plan/work.js';
+import { changesOf, type Work } from '../../src/plan/work.js';
 import { addressOf, parseAddress } from '../../src/terraform/address.js';
 import { Dependencies } from '../../src/terraform/graph.js';
+import { NO_LIFECYCLES, type Lifecycles } from '../../src/terraform/lifecycles.js';
 import type { Action, Change } from '../../src/terraform/plan.js';
 
 export const change = (address: string, action: Action = 'create', more: Partial<Change> = {}): Change => ({
@@ -34,13 +37,16 @@ export function graphOf(...chains: string[]) {
 
 export const manifestOf = (yaml?: string) => (yaml ? parseManifest(yaml, 'stages.yaml') : NO_MANIFEST);
 
-export interface Case extends Partial<Work> {
+export interface Case extends Partial<Omit<Work, 'lifecycles'>> {
   changes: Change[];
+  lifecycles?: Partial<Lifecycles>;
+  /** Addresses that have failed. What they hold back is left out of the passes. */
+  failed?: string[];
   edges?: string[];
   yaml?: string;
 }
 
-export function workOf({ edges = [], yaml, ...given }: Case): Work {
+export function workOf({ edges = [], yaml, lifecycles, ...given }: Case): Work {
   const manifest = manifestOf(yaml);
   const graph = graphOf(...edges, ...given.changes.map(({ address }) => address.block));
   return {
@@ -51,25 +57,38 @@ export function workOf({ edges = [], yaml, ...given }: Case): Work {
     membership: new Membership(manifest),
     inferred: inferStages(graph, manifest),
     destroy: false,
-    held: new Set(),
-    failedStages: new Set(),
-    retrying: new Set(),
-    failedUpdates: new Set(),
+    unchanged: [],
+    targets: [],
+    lifecycles: { ...NO_LIFECYCLES, ...lifecycles },
     contended: new Set(),
     relayed: () => false,
-    mayEndUntargeted: true,
-    piecemeal: new Set(),
     ...given,
   };
 }
 
-/** The schedule, with each pass as its sorted addresses; `!` marks one that runs serially. */
+/** The schedule, with each pass that has changes as its sorted addresses; `!` marks one that runs serially. */
 export function scheduled(given: Case) {
-  const result = schedule(workOf(given));
-  const all = result.steps.flatMap((step) => step.passes);
-  const passes = all.map(({ changes, conflicts, parallelism }) => {
-    const addresses = changes.map(({ address }) => address.text).sort();
-    return (conflicts.length > 0 || parallelism === 1 ? '!' : '') + addresses.join(' ');
+  const work = workOf(given);
+  const result = schedule(work);
+  const tried = result.passes.filter(({ items }) => items.some((it) => given.failed?.includes(it.address.text)));
+  const standing = { left: new Set(result.passes.flatMap(({ items }) => items)), tried: new Set(tried) };
+  const held = heldBack({ addresses: given.failed ?? [], stages: [] }, result, work, standing).items;
+  const all = result.passes
+    .map((pass) => ({ ...pass, items: pass.items.filter((it) => !held.has(it)) }))
+    .filter(({ items }) => items.some((it) => it.change));
+  const passes = all.map(({ items, parallelism }) => {
+    const isAlone = (item: (typeof items)[0]) => !items.some((it) => it !== item && it.change === item.change);
+    const addresses = items
+      .filter((it) => it.change && (!it.old || isAlone(it)))
+      .map(({ address, old }) => address.text + (old ? '(old)' : ''));
+    const isSerial = new Lanes(work).unrelayed(changesOf(items)).length > 0 || parallelism === 1;
+    return (isSerial ? '!' : '') + addresses.sort().join(' ');
   });
-  return { ...result, all, passes };
+  return { ...result, all, passes, schedule: result };
 }
+
+export const stages = (...lines: string[]) => `stages:\n${lines.map((line) => `  - { ${line} }`).join('\n')}`;
+export const GATE = 'wait_for: [{ http: example.test }]';
+export const VERIFY = 'verify: [{ http: example.test }]';
+export const all = (action: Action, ...addresses: string[]) => addresses.map((it) => change(it, action));
+export const creates = (...addresses: string[]) => all('create', ...addresses);

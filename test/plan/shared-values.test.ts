@@ -2,8 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
-import { sharedValueObstacles } from '../../src/plan/stages/shared-value-obstacles.js';
-import { sharings } from '../../src/plan/targeting/shared-values.js';
+import { sharedWithDeferred, sharings } from '../../src/plan/shared-values.js';
 import { findOneTimeValues } from '../../src/terraform/one-time-values.js';
 import type { Change } from '../../src/terraform/plan.js';
 import { Source } from '../../src/terraform/source.js';
@@ -107,24 +106,20 @@ const stages = (gate: string, ...names: string[]) =>
     })),
   });
 
-test('the users of a value share a pass, and so do the stages between them', (t) => {
+test('the users of a value share a pass, and fail together', (t) => {
   const changes = creates('t.a', 't.b', 't.c', 't.d');
   const given = { changes, oneTimeValues, yaml: stages('a', 'a', 'b', 'c', 'd') };
-  t.deepEqual(scheduled(given).passes, ['t.a t.b t.c', 't.d']);
-  t.deepEqual(sharedValueObstacles(workOf(given)), []);
-  t.deepEqual(scheduled({ ...given, yaml: undefined, held: new Set(['t.c']) }).passes, ['t.b t.d']);
+  t.like(scheduled(given), { passes: ['t.a t.c', 't.b', 't.d'], refusals: { length: 0 } });
+  t.deepEqual(scheduled({ ...given, yaml: undefined, failed: ['t.c'] }).passes, ['t.b t.d']);
 });
 
-test('a gate or a deferred block between the users of a value is an obstacle', (t) => {
+test('a gate or a deferred block between the users of a value is refused', (t) => {
   const changes = creates('t.a', 't.b', 't.c');
-  const obstacles = (given: Partial<Case>) =>
-    sharedValueObstacles(workOf({ changes, oneTimeValues, ...given })).join();
-  t.regex(obstacles({ yaml: stages('b', 'a', 'b', 'c') }), /t\.a, t\.c use .* skip the gate of stage b/);
+  const refusals = (given: Partial<Case>) => scheduled({ changes, oneTimeValues, ...given }).refusals.join();
+  t.regex(refusals({ yaml: stages('b', 'a', 'b', 'c') }), /t\.a and t\.c use .* the gate of stage b/);
   // Stage b pulls in t.a, and with it t.c.
-  t.regex(obstacles({ yaml: stages('c', 'b', 'c'), edges: ['t.b > t.a'] }), /skip the gate of stage c/);
-  t.is(obstacles({ yaml: stages('c', 'b', 'c') }), '');
-  t.regex(
-    obstacles({ changes: creates('t.a'), deferred: new Map([['t.c', '']]) }),
-    /t\.c cannot be planned yet/,
-  );
+  t.regex(refusals({ yaml: stages('c', 'b', 'c'), edges: ['t.b > t.a'] }), /the gate of stage c/);
+  t.is(refusals({ yaml: stages('c', 'b', 'c') }), '');
+  const work = workOf({ changes: creates('t.a'), oneTimeValues, deferred: new Map([['t.c', '']]) });
+  t.regex(sharedWithDeferred(work).join(), /t\.c cannot be planned yet/);
 });

@@ -1,39 +1,24 @@
 import test from 'ava';
-import fc from 'fast-check';
-import { destroys } from '../../src/terraform/plan.js';
-import { change, graphOf, scheduled, workOf } from './build.js';
+import { all, change, creates, GATE, graphOf, scheduled, stages, VERIFY } from './build.js';
 
-const stages = (...lines: string[]) => `stages:\n${lines.map((line) => `  - { ${line} }`).join('\n')}`;
 const TWO = stages('name: one, targets: t.a', 'name: two, targets: t.b');
-const GATE = 'wait_for: [{ http: example.test }]';
-const creates = (...addresses: string[]) => addresses.map((address) => change(address));
 
-test('without any ordering there is one untargeted pass', (t) => {
-  const { all } = scheduled({ changes: creates('t.a', 't.b'), edges: ['t.b > t.a'] });
-  t.like(all, { length: 1, 0: { targets: undefined } });
+test('without any ordering there is one pass', (t) => {
+  t.deepEqual(scheduled({ changes: creates('t.a', 't.b'), edges: ['t.b > t.a'] }).passes, ['t.a t.b']);
 });
 
-test('stages run in order, rest runs last, and only the last pass is untargeted', (t) => {
-  const { passes, all } = scheduled({ changes: creates('t.x', 't.b', 't.a'), yaml: TWO });
-  t.deepEqual(passes, ['t.a', 't.b', 't.x']);
-  t.deepEqual(
-    all.map(({ targets }) => targets),
-    [['t.a'], ['t.b'], undefined],
-  );
+test('stages run in order, and rest runs last', (t) => {
+  t.deepEqual(scheduled({ changes: creates('t.x', 't.b', 't.a'), yaml: TWO }).passes, ['t.a', 't.b', 't.x']);
 });
 
-test('a stage without changes costs nothing, and its gate is not checked', (t) => {
-  const yaml = stages(
-    'name: one, targets: t.a',
-    `name: two, targets: t.b, ${GATE}`,
-    'name: three, targets: t.c',
-  );
-  const { passes, steps } = scheduled({ changes: creates('t.c', 't.a'), yaml });
-  t.deepEqual(passes, ['t.a', 't.c']);
-  t.deepEqual(
-    steps.flatMap(({ gated }) => gated),
-    [],
-  );
+test('a stage without changes costs nothing, unless it has a verify', (t) => {
+  const closing = (more: string) => {
+    const yaml = stages('name: one, targets: t.a', `name: two, targets: t.b, ${more}`, 'name: three, targets: t.c');
+    const { passes } = scheduled({ changes: creates('t.c', 't.a'), yaml }).schedule;
+    return passes.flatMap(({ closes }) => closes.map(({ stage }) => stage.name));
+  };
+  t.deepEqual(closing(GATE), ['one', 'three']);
+  t.deepEqual(closing(VERIFY), ['one', 'two', 'three']);
 });
 
 test('independent stages share a pass, unless their parallelism differs', (t) => {
@@ -48,34 +33,21 @@ test('independent stages share a pass, unless their parallelism differs', (t) =>
 
 test('a stage takes every instance of its dependencies, also through locals and unchanged resources', (t) => {
   const changes = creates('t.a', 't.dep[0]', 't.dep[1]', 't.b');
-  const { passes, all, warnings } = scheduled({
-    changes,
-    edges: ['t.a > local.x > t.same > t.dep'],
-    yaml: TWO,
-  });
+  const { passes } = scheduled({ changes, edges: ['t.a > local.x > t.same > t.dep'], yaml: TWO });
   t.deepEqual(passes, ['t.a t.dep[0] t.dep[1]', 't.b']);
-  t.deepEqual(all[0].targets, ['t.a', 't.dep']);
-  t.deepEqual(warnings, []);
 });
 
-test("pulling in a later stage's resource warns, naming both stages", (t) => {
-  const { passes, warnings } = scheduled({ changes: creates('t.a', 't.b'), edges: ['t.a > t.b'], yaml: TWO });
+test("a later stage's resource that is pulled in keeps its stage, and says why it is there", (t) => {
+  const { passes, placed } = scheduled({ changes: creates('t.a', 't.b'), edges: ['t.a > t.b'], yaml: TWO });
   t.deepEqual(passes, ['t.a t.b']);
-  t.deepEqual(warnings, ['Stage one depends on t.b, and pulls that in from the later stage two.']);
-});
-
-test('the warning says why the instances of one module cannot be kept apart', (t) => {
-  const yaml = stages(`name: one, targets: 'module.m[0]'`, `name: two, targets: 'module.m[1]', ${GATE}`);
-  const changes = creates('module.m[0].t.a', 'module.m[0].t.b', 'module.m[1].t.a', 'module.m[1].t.b');
-  const { warnings } = scheduled({ changes, edges: ['module.m.t.b > module.m.t.a'], yaml });
-  t.regex(warnings.join(), /module\.m\[1\]\.t\.a, .* ahead of its gate\. .* one instance is one on all/);
+  t.like(placed.get('t.b'), { stage: 'two', outside: 't.a depends on t.b.' });
 });
 
 test("stages that the manifest leaves unordered follow Terraform's order, so that no gate is passed by", (t) => {
   const yaml = stages('name: one, targets: t.a', `name: two, targets: t.b, needs: [], ${GATE}`);
-  const { passes, steps } = scheduled({ changes: creates('t.a', 't.b'), edges: ['t.a > t.b'], yaml });
+  const { passes, all } = scheduled({ changes: creates('t.a', 't.b'), edges: ['t.a > t.b'], yaml });
   t.deepEqual(passes, ['t.b', 't.a']);
-  t.like(steps[0].gated, [{ name: 'two' }]);
+  t.like(all[0].opens, [{ stage: { name: 'two' } }]);
 });
 
 test('what does not wait for a gated stage runs ahead of it', (t) => {
@@ -89,17 +61,33 @@ test('what does not wait for a gated stage runs ahead of it', (t) => {
   ]);
 });
 
+test('rest does not move ahead of a verify, a rollout or --until, but what a stage depends on does', (t) => {
+  const given = { changes: creates('t.a[0]', 't.hub', 't.dns'), edges: ['t.a > t.hub'] };
+  for (const [more, until] of [[`, ${VERIFY}`], [', rollout: {}'], ['', 'one']]) {
+    const yaml = stages(`name: one, targets: t.a, ${GATE}${more}`);
+    t.deepEqual(scheduled({ ...given, yaml, until }).passes, ['t.hub', 't.a[0]', 't.dns']);
+  }
+});
+
+test('--until leaves out the stages that it does not need, and is a checkpoint', (t) => {
+  const yaml = stages('name: free, targets: t.f', 'name: one, targets: t.a, needs: []', 'name: two, targets: t.b');
+  const { all: passes, ...rest } = scheduled({ changes: creates('t.f', 't.a', 't.b'), yaml, until: 'one' });
+  t.deepEqual(rest.passes, ['t.a', 't.b t.f']);
+  t.deepEqual(passes.map(({ leftOut }) => leftOut), [false, true]);
+  const tied = scheduled({ changes: all('replace', 't.a', 't.b'), edges: ['t.b > t.a'], yaml, until: 'one' });
+  t.regex(tied.refusals[0].message, /^t\.b must be deleted before t\.a is replaced, .* --until leaves out$/);
+});
+
 test('deferred blocks come after all that does not wait for them, under inferred names', (t) => {
-  const { steps, passes, all } = scheduled({
+  const { schedule, passes } = scheduled({
     changes: creates('azurerm_databricks_workspace.this', 't.dns'),
     edges: ['databricks_cluster.c > provider["r/databricks/databricks"] > azurerm_databricks_workspace.this'],
     deferred: new Map([['databricks_cluster.c', 'why']]),
   });
   t.deepEqual(passes, ['azurerm_databricks_workspace.this t.dns']);
-  t.not(all[0].targets, undefined);
   t.deepEqual(
-    steps.map(({ items }) => items.map(({ stage }) => stage)),
-    [['databricks-workspace', 'rest'], ['databricks-objects']],
+    schedule.passes.map(({ items }) => items.map(({ stage }) => stage)),
+    [['databricks-workspace', 'rest', 'databricks-objects']],
   );
 });
 
@@ -113,20 +101,33 @@ test('a deferred data source is in the stage that uses it', (t) => {
   );
 });
 
-test('a replacement merges the stages of its changing descendants, and the gate between them is skipped', (t) => {
-  const yaml = stages(
-    'name: one, targets: t.a',
-    'name: mid, targets: t.m',
-    `name: two, targets: t.b, ${GATE}`,
-  );
-  const changes = [change('t.a', 'replace'), change('t.m'), change('t.b', 'update')];
-  const { passes, warnings, steps } = scheduled({ changes, edges: ['t.b > t.same > t.a'], yaml });
-  t.deepEqual(passes, ['t.a t.b t.m']);
-  t.deepEqual(steps[0].gated, []);
-  t.regex(
-    warnings[0],
-    /^Stages one, mid, two are merged: t\.a is deleted or replaced.* The gate of two is skipped\.$/,
-  );
+test('only the tied changes share a pass, and not the stages between them', (t) => {
+  const yaml = stages('name: one, targets: t.a', 'name: mid, targets: t.m', 'name: two, targets: [t.b, t.c]');
+  const changes = [...all('replace', 't.a', 't.b'), ...creates('t.m', 't.c')];
+  t.deepEqual(scheduled({ changes, edges: ['t.b > t.same > t.a'], yaml }).passes, ['t.a t.b', 't.m', 't.c']);
+});
+
+test('a removed object that was made with create_before_destroy waits for its user', (t) => {
+  const yaml = stages('name: one, targets: t.a', `name: two, targets: t.b, ${GATE}`);
+  const changes = [change('t.a["blue"]', 'delete'), change('t.a["green"]'), change('t.b', 'update')];
+  const given = { changes, edges: ['t.b > t.a'], yaml };
+  t.deepEqual(scheduled(given).passes, ['t.a["blue"] t.a["green"]', 't.b']);
+  const lifecycles = { deletedLast: new Set(['t.a["blue"]']) };
+  t.deepEqual(scheduled({ ...given, lifecycles }).passes, ['t.a["green"]', 't.a["blue"] t.b']);
+});
+
+test('a removal waits for the later change that its for_each refers to', (t) => {
+  const yaml = stages('name: one, targets: t.a', `name: two, targets: t.b, ${GATE}`);
+  const given = { changes: all('delete', 't.a["x"]', 't.b["x"]'), edges: ['t.a > t.b'], yaml };
+  t.deepEqual(scheduled(given).passes, ['t.a["x"]', 't.b["x"]']);
+  t.deepEqual(scheduled({ ...given, lifecycles: { expansions: graphOf('t.a > t.b') } }).passes, ['t.a["x"] t.b["x"]']);
+});
+
+test('an old object waits behind a verify for a user that is in no stage', (t) => {
+  const changes = [change('t.a', 'replace', { createFirst: true }), change('t.dns', 'update')];
+  const given = { changes, edges: ['t.dns > t.a'], yaml: stages(`name: one, targets: t.a, ${VERIFY}`) };
+  t.deepEqual(scheduled({ ...given, relayed: () => true }).passes, ['t.a', 't.a(old) t.dns']);
+  t.deepEqual(scheduled(given).passes, ['t.a t.dns']);
 });
 
 test('a delete joins the parent that only state remembers, and leaves the rest of rest alone', (t) => {
@@ -140,35 +141,28 @@ test('siblings under an unchanged parent are not tied', (t) => {
   t.deepEqual(scheduled({ changes, edges: ['t.a > t.p', 't.b > t.p'], yaml: TWO }).passes, ['t.a', 't.b']);
 });
 
-test('a held target holds back its dependents and the stages that need it, but not its siblings', (t) => {
+test('a failure holds back its dependents and the stages that need it, but not its siblings', (t) => {
   const yaml = stages(
     "name: one, targets: ['t.a*']",
     'name: two, targets: t.b',
     'name: free, targets: t.f, needs: []',
   );
   const changes = creates('t.a[0]', 't.a[1]', 't.a_child', 't.b', 't.f', 't.x');
-  const { passes, all } = scheduled({ changes, edges: ['t.a_child > t.a'], yaml, held: new Set(['t.a[0]']) });
+  const { passes } = scheduled({ changes, edges: ['t.a_child > t.a'], yaml, failed: ['t.a[0]'] });
   t.deepEqual(passes, ['t.a[1] t.f']);
-  t.deepEqual(all[0].targets, ['t.a[1]', 't.f']);
 });
 
-test("a held delete keeps its parent's replacement from running", (t) => {
+test("a failed delete keeps its parent's replacement from running", (t) => {
   const changes = [change('t.parent', 'replace'), change('t.child', 'delete'), change('t.x')];
   const stateGraph = graphOf('t.child > t.parent');
-  t.deepEqual(scheduled({ changes, stateGraph, held: new Set(['t.child']) }).passes, ['t.x']);
+  t.deepEqual(scheduled({ changes, stateGraph, failed: ['t.child'] }).passes, ['t.x']);
 });
 
-test('in a destroy, stages do not count, and a held delete holds back only what is above it', (t) => {
+test('in a destroy, stages do not count, and a failed delete holds back only what is above it', (t) => {
   const changes = ['t.p', 't.a', 't.b'].map((address) => change(address, 'delete'));
   const given = { changes, edges: ['t.a > t.p', 't.b > t.p'], yaml: TWO, destroy: true };
   t.deepEqual(scheduled(given).passes, ['t.a t.b t.p']);
-  t.deepEqual(scheduled({ ...given, held: new Set(['t.a']) }).passes, ['t.b']);
-});
-
-test('a retry is a targeted pass of its own', (t) => {
-  const { passes, all } = scheduled({ changes: creates('t.a', 't.b'), retrying: new Set(['t.b']) });
-  t.deepEqual(passes, ['t.b', 't.a']);
-  t.like(all, [{ isRetry: true, targets: ['t.b'] }, { isRetry: false }]);
+  t.deepEqual(scheduled({ ...given, failed: ['t.a'] }).passes, ['t.b']);
 });
 
 test('the metastore is assigned before a catalog is made, unless the assignment depends on it', (t) => {
@@ -182,55 +176,4 @@ test('the metastore is assigned before a catalog is made, unless the assignment 
     assignment,
     catalog,
   ]);
-});
-
-test('targets too long for one command line are split, dependencies first', (t) => {
-  const names = Array.from({ length: 1200 }, (_, i) => `t.${'n'.repeat(400)}${i}`);
-  const edges = names.map((name) => `${name} > t.base`);
-  const { all } = scheduled({ changes: creates(...names, 't.base'), edges, mayEndUntargeted: false });
-  t.true(all.length > 1);
-  t.true(all[0].targets?.includes('t.base'));
-  t.is(all.flatMap(({ targets = [] }) => targets).length, 1201);
-  const changes = [...creates(...names), change('t.base', 'replace')];
-  t.throws(() => scheduled({ changes, edges, mayEndUntargeted: false }), { message: /Too many changes/ });
-});
-
-test('any schedule has each change once, after its dependencies, and in one pass with what a destroy touches', (t) => {
-  const block = fc.record({
-    actions: fc.array(fc.constantFrom('create', 'update', 'create', 'replace', 'delete'), { maxLength: 3 }),
-    parents: fc.array(fc.nat(), { maxLength: 2 }),
-    stage: fc.nat(3),
-    inLane: fc.boolean(),
-  });
-  const property = fc.property(
-    fc.array(block, { minLength: 1, maxLength: 9 }),
-    fc.boolean(),
-    (blocks, chained) => {
-      const name = (i: number) => `t.s${blocks[i].stage}_${blocks[i].inLane ? 'lane' : 'free'}${i}`;
-      const changes = blocks.flatMap(({ actions }, i) =>
-        actions.map((it, key) => change(`${name(i)}[${key}]`, it)),
-      );
-      const edges = blocks.flatMap(({ parents }, i) =>
-        i > 0 ? parents.map((it) => `${name(i)} > ${name(it % i)}`) : [],
-      );
-      const yaml = `${stages(
-        "name: s0, targets: ['t.s0*']",
-        `name: s1, targets: ['t.s1*'], ${GATE}`,
-        `name: s2, targets: ['t.s2*']${chained ? '' : ', needs: []'}`,
-      )}\nlanes: [{ name: l, members: { 't.*lane*': [] } }]`;
-      const { graph } = workOf({ changes, edges });
-      const { all } = scheduled({ changes, edges, yaml });
-      const passOf = new Map(all.flatMap((pass, i) => pass.changes.map((it) => [it, i])));
-      t.is(all.flatMap((pass) => pass.changes).length, changes.length);
-      for (const child of changes) {
-        const above = graph.above([child.address.block]);
-        for (const parent of changes.filter(({ address }) => above.has(address.block))) {
-          const [first, second] = [passOf.get(parent) ?? NaN, passOf.get(child) ?? NaN];
-          if (!(destroys(parent) || destroys(child) ? first === second : first <= second)) return false;
-        }
-      }
-      return true;
-    },
-  );
-  fc.assert(property, { seed: 7, numRuns: 400 });
 });

@@ -110,6 +110,6 @@ test('what Terraform deletes first waits only for the rest of the later stage', 
 });
 
 test('a delete that has failed holds back the earlier stages and what they depend on', (t) => {
-  const given = { yaml: stages('t.base', 't.link', 't.cluster', 't.late'), held: new Set(['t.cluster']) };
+  const given = { yaml: stages('t.base', 't.link', 't.cluster', 't.late'), failed: ['t.cluster'] };
   t.deepEqual(scheduled(destroying('t.base t.link t.cluster t.late', given)).passes, ['t.late']);
 });

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import type { RunEvent } from '../../src/run/events.js';
 import type { Request } from '../../src/run/request.js';
 import { run } from '../../src/run/run.js';
-import { addressOf, contains } from '../../src/terraform/address.js';
+import { addressOf, contains, withoutKeys } from '../../src/terraform/address.js';
 import type { PlanOptions } from '../../src/terraform/argv.js';
 import type { Diagnostic } from '../../src/terraform/diagnostic.js';
 import { Dependencies, reach } from '../../src/terraform/graph.js';
@@ -136,7 +136,10 @@ export class ScriptedTerraform {
       (it) =>
         targets.length === 0 || exact.has(it) || broad.some((target) => contains(target, addressOf(it))),
     );
-    const scope = reach(named, (it) => this.config[it]?.needs ?? []);
+    // A dependency whose block has a target of its own is planned only if that target names it.
+    const ownTargets = new Set(targets.map(withoutKeys));
+    const needs = (it: string) => (this.config[it]?.needs ?? []).filter((other) => !ownTargets.has(withoutKeys(other)));
+    const scope = reach(named, needs);
     const changes =
       mode === 'refresh-only'
         ? []

@@ -18,7 +18,7 @@ function applied(changes: Change[], hooks: string[], clean: boolean) {
     for (const type of ['apply_start', `apply_${end}`])
       log.see({ type, hook: { action, resource: { addr } } }, 0);
   }
-  const ready = { kind: 'targeted', file: '', plan: { ...EMPTY_PLAN, changes }, reasons: [] } as const;
+  const ready = { kind: 'targeted', file: '', plan: { ...EMPTY_PLAN, changes }, postponed: [] } as const;
   const outcome = {
     kind: 'applied',
     ready,
