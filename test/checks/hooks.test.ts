@@ -35,7 +35,7 @@ test('before runs once and ahead of the gates, and after waits for the retry', a
     },
     step: fates('t.a', { error: TRANSIENT }),
   });
-  t.is(told, 'before a, gate a, t.a, t.a, after a, before b, t.b, after b, on_success');
+  t.is(told, 'before a, gate a, t.a, t.a, after a, after idle, before b, t.b, after b, on_success');
   t.is(summary.result, 'succeeded');
 });
 
@@ -64,7 +64,7 @@ test('a failed after holds back the stages that need it, through one without wor
     manifest: { stages: [stage('a', { after: [['false'], ['true']] }), stage('idle'), stage('b')] },
   });
   t.is(told, 't.a, after a');
-  t.deepEqual(results, { a: 'failed', idle: 'unchanged', b: 'skipped', rest: 'skipped' });
+  t.deepEqual(results, { a: 'failed', idle: 'skipped', b: 'skipped', rest: 'skipped' });
   t.like(summary, { result: 'failed', failures: [{ stage: 'a', rule: 'hook' }] });
 });
 
@@ -84,7 +84,7 @@ test("a resource that an earlier stage pulls in keeps its own stage's hooks", as
     });
   const { told, summary } = await pulled('true');
   t.is(told, 'before a, t.a, t.b, after a');
-  t.like(summary.plan?.stages, [{ name: 'b', before: ['true'], after: ['true'] }]);
+  t.like(summary.plan?.passes, [{ stages: ['b', 'a'], before: ['true'] }, { size: 0, after: ['true'] }]);
   t.like(await pulled('false'), { told: 'before a', summary: { result: 'failed' } });
 });
 

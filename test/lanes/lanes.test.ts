@@ -64,8 +64,8 @@ test('the objects at one address can collide with each other', (t) => {
     return scheduled({ changes: [change('t.a', action, { deposed })], contended: own }).passes;
   };
   t.deepEqual(passes('replace', ['k']), ['!t.a']);
-  t.deepEqual(passes('no-op', ['k', 'l']), ['!t.a']);
-  t.deepEqual(passes('no-op', ['k']), ['t.a']);
+  t.deepEqual(passes('no-op', ['k', 'l']), ['!t.a(old)']);
+  t.deepEqual(passes('no-op', ['k']), ['t.a(old)']);
   t.deepEqual(passes('replace', []), ['t.a']);
 });
 

@@ -75,38 +75,25 @@ test('a tainted Key Vault is never deleted, even if its error names no address',
   });
 });
 
-test('there is a summary when a retry needs more targets than a command line holds', async (t) => {
+test('a retry that needs more targets than a command line holds takes several applies', async (t) => {
   const names = (name: string) => Array.from({ length: 300 }, (_, i) => `t.${name}${i}_${'x'.repeat(1500)}`);
   const children = names('child').map((it) => [it, { value: '2', needs: ['t.parent'] }] as const);
-  const { summary } = await scripted({
+  const { summary, commands } = await scripted({
     config: { 't.first': { value: '1' }, 't.parent': { value: '2' }, ...Object.fromEntries(children) },
     state: Object.fromEntries(['t.parent', ...names('child')].map((it) => [it, { value: '1' }])),
     request: { replaces: ['t.parent'] },
     step: fates('t.parent', { error: TRANSIENT }),
   });
-  t.like(summary, { result: 'failed', counts: { add: 1 }, remaining: { length: 301 } });
-  t.is(summary.failures[0].cause, 'Too many changes for one targeted pass');
+  t.like(summary, { result: 'succeeded', counts: { add: 2, change: 300 } });
+  t.is(commands.filter((it) => it === 'apply').length, 4, 'the first, two for the retry, and one for the outputs');
 });
 
-test('what another run writes over between two passes is a difference, and no perpetual diff', async (t) => {
-  const before = betweenPasses((_, terraform) => {
-    // The state that azstage remembers has been read by now, since this Terraform answers at once.
-    terraform.state['t.a'].value = 'other';
-    terraform.serial++;
-  });
-  const run = await scripted({ config, manifest, before });
-  t.deepEqual([run.summary.result, run.changes()], ['succeeded', []]);
-  t.is(run.summary.notes[0].snippet, 't.a: another run has changed it since this one applied it');
-
-  const answers = ['yes', 'no'];
-  const asked = await scripted({
-    config,
-    manifest,
-    before,
-    request: { autoApprove: false },
-    answer: () => answers.shift(),
-  });
-  t.deepEqual([asked.summary.result, asked.steps], ['declined', ['create t.a']]);
+test('a run stops if another writes the state between two passes, with or without a prompt', async (t) => {
+  const before = betweenPasses((_, terraform) => void terraform.serial++);
+  for (const request of [{}, { autoApprove: false }]) {
+    const { summary, steps } = await scripted({ config, manifest, before, request, answer: () => 'yes' });
+    t.deepEqual([summary.failures[0].stop?.kind, steps], ['state-changed', ['create t.a']]);
+  }
 });
 
 test('a file that changes between two passes stops the run, and is named', async (t) => {
