@@ -1,7 +1,8 @@
-// Runs examples/databricks on the simulator twice: with plain Terraform, and with azstage.
+// Runs both examples on the simulator, with plain Terraform and with azstage.
 import { styleText } from 'node:util';
 import type { Summary } from '../src/run/summary/types.js';
-import { project } from '../test/support/project.js';
+import { project, type Owner } from '../test/support/project.js';
+import { BROKEN, rolloutExample } from '../test/support/regions.js';
 import { example } from '../test/support/scenarios.js';
 
 /** Long enough to watch each resource in the live view. */
@@ -9,6 +10,7 @@ const writeMs = 1000;
 
 const { TERM, COLORTERM, NO_COLOR, LANG } = process.env;
 const onTerminal = { stdio: 'inherit', env: { TERM, COLORTERM, NO_COLOR, LANG } } as const;
+const errorsOnly = { ...onTerminal, stdio: ['ignore', 'ignore', 'inherit'] } as const;
 const colour = process.stdout.isTTY && !NO_COLOR;
 const flags = ['-auto-approve', ...(colour ? [] : ['-no-color'])];
 
@@ -25,9 +27,9 @@ function workOfRelay({ timeline, retries = [] }: Summary) {
 let interrupted = false;
 process.on('SIGINT', () => (interrupted = true));
 
-const cleanUps: (() => void)[] = [];
-try {
-  const p = await project({ teardown: (cleanUp) => cleanUps.unshift(cleanUp) }, example());
+/** Each part resolves to whether it went as it says. */
+async function databricks(owner: Owner) {
+  const p = await project(owner, example());
   p.azure.writeMs = writeMs;
   console.log(
     'This deploys examples/databricks to a simulated Azure on this machine.\n' +
@@ -37,20 +39,46 @@ try {
   );
 
   say('1. terraform apply');
-  const plain = await p.terraform('apply', ...flags, {
-    ...onTerminal,
-    stdio: ['ignore', 'ignore', 'inherit'],
-  });
+  const plain = await p.terraform('apply', ...flags, errorsOnly);
   say(`Terraform exited with ${plain.exitCode} and created ${p.state().addresses.length} resources.`);
+  if (interrupted) return false;
 
-  if (!interrupted) {
-    say('2. azstage apply');
-    const staged = await p.azstage('apply', ...flags, { ...onTerminal, realClock: true });
-    say(`azstage exited with ${staged.exitCode} and created ${p.state().addresses.length} resources.`);
-    if (staged.exitCode === 0) console.log(workOfRelay(p.report()));
-    process.exitCode = staged.exitCode;
+  say('2. azstage apply');
+  const staged = await p.azstage('apply', ...flags, { ...onTerminal, realClock: true });
+  say(`azstage exited with ${staged.exitCode} and created ${p.state().addresses.length} resources.`);
+  if (staged.exitCode === 0) console.log(workOfRelay(p.report()));
+  return staged.exitCode === 0;
+}
+
+async function rollout(owner: Owner) {
+  const p = await rolloutExample(owner);
+  say('Now examples/rollout: three regions, in which a new image replaces a container group.');
+  await p.terraform('apply', ...flags, '-var=image=shop:0', errorsOnly);
+  p.azure.writeMs = writeMs;
+  const releases = [
+    { title: '3. terraform apply, of a sound release', image: 'shop:1', exitCode: 0, plain: true },
+    { title: '4. azstage apply, of a bad release', image: BROKEN, exitCode: 1 },
+    { title: '5. azstage apply, of the same release again', image: BROKEN, exitCode: 1 },
+    { title: '6. azstage apply, of the mended release', image: 'shop:3', exitCode: 0 },
+  ];
+  for (const { title, image, exitCode, plain } of releases) {
+    if (interrupted) return false;
+    say(title);
+    const args = ['apply', ...flags, `-var=image=${image}`];
+    const ran = await (plain
+      ? p.terraform(...args, errorsOnly)
+      : p.azstage(...args, { ...onTerminal, realClock: true }));
+    const live = Object.entries(p.live()).map(([name, running]) => `${name} runs ${running}`);
+    say(`Exit ${ran.exitCode}. Regions down at once: ${p.mostDown()} of 3. Now ${live.sort().join(', ')}.`);
+    if (ran.exitCode !== exitCode) return false;
   }
-  process.exitCode ??= 1;
+  return true;
+}
+
+const cleanUps: (() => void)[] = [];
+const owner: Owner = { teardown: (cleanUp) => cleanUps.unshift(cleanUp) };
+try {
+  process.exitCode = (await databricks(owner)) && (await rollout(owner)) ? 0 : 1;
 } finally {
   for (const cleanUp of cleanUps) cleanUp();
 }

@@ -6,9 +6,10 @@ import { pathToFileURL } from 'node:url';
 import type { ExecutionContext } from 'ava';
 import { execa } from 'execa';
 import { parse } from 'yaml';
-import { assertRetriedInPlace, manifest, scripted } from '../fixtures/relay.js';
+import { assertRetriedInPlace, manifest, scripted, succeeds } from '../fixtures/relay.js';
 import { TRANSIENT } from '../fixtures/steps.js';
 import type { Project } from '../support/project.js';
+import { rolloutExample } from '../support/regions.js';
 import { thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 import { root, toolPath } from '../support/toolchain.js';
@@ -77,6 +78,14 @@ async function deploys(
   assertRetriedInPlace(t, p, ['scriptable_thing.second']);
 }
 
+/** An installed azstage waits on the real clock, so the example's bakes take their ten seconds. */
+async function rollsOut(t: ExecutionContext, azstage: string) {
+  const p = await rolloutExample(t);
+  await succeeds(t, p.run(azstage, 'apply', '-auto-approve'));
+  t.deepEqual(Object.keys(p.live()), ['shop-canary', 'shop-east', 'shop-west']);
+  t.like(p.report().stages[0].batches, [{ result: 'applied' }, { result: 'applied' }, { result: 'applied' }]);
+}
+
 test('the GitHub Action installs azstage and runs a staged apply [extra]', async (t) => {
   const [install, command] = parse(fs.readFileSync(join(root, 'action.yml'), 'utf8')).runs.steps;
   const inputs: Record<string, string> = {
@@ -112,7 +121,7 @@ test('the GitHub Action installs azstage and runs a staged apply [extra]', async
   t.like(JSON.parse(explained.stdout), [{ class: 'contention' }]);
 });
 
-test('the tarball holds only the product, and runs a staged apply, also on Node 24', async (t) => {
+test('the tarball holds only the product, and runs the rollout example, and a staged apply on Node 24', async (t) => {
   const packed = await run('npm', ['pack', '--json', '--pack-destination', home], { cwd: checkout });
   const [{ filename, files }] = JSON.parse(packed.stdout);
   const product =
@@ -125,14 +134,14 @@ test('the tarball holds only the product, and runs a staged apply, also on Node 
   const prefix = join(home, 'global');
   await run('npm', ['install', '--global', '--prefix', prefix, join(home, filename)], { cwd: home });
   const azstage = join(prefix, 'bin', 'azstage');
-  await deploys(t, (p) => p.run(azstage, 'apply', '-auto-approve'));
+  await rollsOut(t, azstage);
   await deploys(t, (p) => p.run(toolPath('node-24'), azstage, 'apply', '-auto-approve'));
 });
 
-test('an install from a git URL runs a staged apply [extra]', async (t) => {
+test('an install from a git URL runs the rollout example [extra]', async (t) => {
   const prefix = join(home, 'project');
   await run('npm', ['install', '--prefix', prefix, gitUrl], { cwd: home });
-  await deploys(t, (p) => p.run(join(prefix, 'node_modules', '.bin', 'azstage'), 'apply', '-auto-approve'));
+  await rollsOut(t, join(prefix, 'node_modules', '.bin', 'azstage'));
 });
 
 test('a global install works from a fresh clone, but not from the one that npm makes of a git URL [extra]', async (t) => {

@@ -1,5 +1,15 @@
 // `protect`, `--allow-delete`, and the hooks around a destroy.
-import { assertDid, assertRefused, deployed, failing, mended, note, REPLACED, runs, stage } from '../fixtures/day-two.js';
+import {
+  assertDid,
+  assertRefused,
+  deployed,
+  failing,
+  mended,
+  note,
+  REPLACED,
+  runs,
+  stage,
+} from '../fixtures/day-two.js';
 import { succeeds } from '../fixtures/relay.js';
 import { APPLY } from '../fixtures/steps.js';
 import { thing } from '../support/scriptable/index.js';
@@ -30,11 +40,24 @@ test('protect binds a deferred block', async (t) => {
 });
 
 test('only the hooks under destroy run around a destroy', async (t) => {
-  const hooks = (word: string) => ({ before: [note(word, 'before')], after: [note(word, 'after')], finally: [note(word, 'finally')] });
-  const content = { stages: [stage('db', hooks('stage'))], destroy: hooks('unlock'), on_success: [note('success')] };
+  const hooks = (word: string) => ({
+    before: [note(word, 'before')],
+    after: [note(word, 'after')],
+    finally: [note(word, 'finally')],
+  });
+  const content = {
+    stages: [stage('db', hooks('stage'))],
+    destroy: hooks('unlock'),
+    on_success: [note('success')],
+  };
   const p = await deployed(t, thing('db'), content, { files: failing('unlock before') });
   assertDid(t, await runs(p, ...DESTROY), 1, ['unlock before', 'unlock finally']);
   p.write(mended('unlock before'));
-  assertDid(t, await runs(p, ...DESTROY), 0, ['unlock before', 'delete db', 'unlock after', 'unlock finally']);
+  assertDid(t, await runs(p, ...DESTROY), 0, [
+    'unlock before',
+    'delete db',
+    'unlock after',
+    'unlock finally',
+  ]);
   assertDid(t, await runs(p, ...DESTROY), 0, []);
 });

@@ -4,6 +4,8 @@ import { delimiter, dirname, join } from 'node:path';
 import type { ExecutionContext } from 'ava';
 import { parse } from 'yaml';
 import { staged } from '../cli/fixtures.js';
+import { succeeds } from '../fixtures/relay.js';
+import { journal, stagesFor, step } from '../fixtures/steps.js';
 import { project, realBin } from '../support/project.js';
 import test from '../support/serial.js';
 import { root, toolPath } from '../support/toolchain.js';
@@ -36,6 +38,32 @@ test('the Azure Pipelines and GitLab recipes expose the exit code and the report
     t.is(p.read('plan.env'), `PLAN_EXIT_CODE=${code}\nPLAN_REPORT=plan.md\n`);
     t.regex(p.read('plan.md'), code === 0 ? /2 to add/ : /var\.missing/);
     p.write({ 'broken.tf': 'output "broken" { value = var.missing }' });
+  }
+});
+
+test('each recipe with an approval applies one plan in two jobs, which can be rerun [extra]', async (t) => {
+  const github = recipe('.github/workflows/rollout.yml').jobs;
+  const gitlab = recipe('rollout.gitlab-ci.yml');
+  const azure = recipe('rollout-pipeline.yml').stages.map(
+    ({ jobs: [job] }) => job.steps ?? job.strategy.runOnce.deploy.steps,
+  );
+  const jobs = ['plan', 'canary', 'production'];
+  const recipes = [
+    jobs.map((job) => github[job].steps.find(({ run }) => run).run),
+    jobs.map((job) => gitlab[job].script),
+    azure.map((steps) => steps.find(({ bash }) => bash).bash),
+  ];
+  for (const [plan, canary, production] of recipes) {
+    const p = await withAzstage(t);
+    p.write({ 'main.tf': step('canary') + step('others'), ...stagesFor(['canary', 'others']) });
+    p.env.PIPELINE_WORKSPACE = p.dir;
+    const journalAfter = async (script: string) => {
+      await succeeds(t, p.run('bash', '-ec', script));
+      return journal(p);
+    };
+    t.deepEqual(await journalAfter(`${plan}\nmkdir plan && cp tfplan plan`), []);
+    for (let run = 0; run < 2; run++) t.deepEqual(await journalAfter(canary), ['canary']);
+    t.deepEqual(await journalAfter(production), ['canary', 'others']);
   }
 });
 

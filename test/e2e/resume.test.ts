@@ -33,9 +33,14 @@ async function planned(...args: Parameters<typeof deployed>) {
 }
 
 async function afterCanary(t: ExecutionContext) {
-  const blocks = thing('canary', REPLACED) + thing('prod', UPDATED) + thing('db', REPLACED) + thing('old', REMOVED);
+  const blocks =
+    thing('canary', REPLACED) + thing('prod', UPDATED) + thing('db', REPLACED) + thing('old', REMOVED);
   const p = await planned(t, blocks, [stage('canary', VERIFIED), stage('prod', {}, 'prod', 'db')]);
-  assertDid(t, await runs(p, 'apply', '--until', 'canary', 'tfplan'), 0, ['delete canary', 'create canary', 'verify']);
+  assertDid(t, await runs(p, 'apply', '--until', 'canary', 'tfplan'), 0, [
+    'delete canary',
+    'create canary',
+    'verify',
+  ]);
   return p;
 }
 
@@ -47,7 +52,11 @@ test('--until stops after a stage, and --resume goes on from another folder [cor
   t.regex(stale.all, /Saved plan is stale/);
 
   const second = await p.copy({ scriptable: p.scriptable });
-  assertDid(t, await runs(second, ...RESUME), 0, ['verify', ['update prod', 'delete db', 'create db'], 'delete old']);
+  assertDid(t, await runs(second, ...RESUME), 0, [
+    'verify',
+    ['update prod', 'delete db', 'create db'],
+    'delete old',
+  ]);
   assertDid(t, await runs(second, ...RESUME), 0, ['verify']);
   second.env.TF_VAR_v = '2';
   await assertSettled(t, second);
@@ -80,7 +89,10 @@ test('--resume finishes what a failure left half done, and does not repeat a dif
     thing('dns', 'input = [scriptable_thing.server.id, scriptable_thing.stamp.id]') +
     `resource "terraform_data" "job" {\n${REPLACED}\n${taints}\n}`;
   const later = { name: 'two', targets: ['scriptable_thing.dns', 'terraform_data.job'], ...GATED };
-  const p = await planned(t, blocks, { stages: [stage('one', {}, 'stamp', 'server'), later], retry: { attempts: 1 } });
+  const p = await planned(t, blocks, {
+    stages: [stage('one', {}, 'stamp', 'server'), later],
+    retry: { attempts: 1 },
+  });
   p.write({ broken: '' });
   p.scriptable.refuse({ name: 'dns', text: TRANSIENT, state: false });
   const failed = await runs(p, 'apply', 'tfplan');
@@ -95,7 +107,8 @@ test('--resume finishes what a failure left half done, and does not repeat a dif
 
 test('a trigger that all batches share replaces each once, through a stop and a resume', async (t) => {
   const blocks =
-    thing('image', UPDATED) + keyed('vm', '["a", "b", "c"]', 'lifecycle { replace_triggered_by = [scriptable_thing.image] }');
+    thing('image', UPDATED) +
+    keyed('vm', '["a", "b", "c"]', 'lifecycle { replace_triggered_by = [scriptable_thing.image] }');
   const p = await planned(t, blocks, [stage('vm', { rollout: {}, verify: check('verify', '${each.key}') })], {
     files: failing('verify b'),
   });

@@ -7,7 +7,8 @@ import test from '../support/serial.js';
 test('a bad release stops at the canary, and a mended one rolls out one region at a time', async (t) => {
   const p = await rolloutExample(t);
   await succeeds(t, p.terraform(...APPLY, '-var=image=shop:1'));
-  const keys = () => p.report().stages[0].batches.flatMap((it) => it.keys.map(({ key, result }) => `${key} ${result}`));
+  const keys = () =>
+    p.report().stages[0].batches.flatMap((it) => it.keys.map(({ key, result }) => `${key} ${result}`));
 
   // The second run has no change for the canary, and must not take that for a reason to go on.
   for (let run = 0; run < 2; run++) {

@@ -40,26 +40,31 @@ for (const tool of [undefined, 'opentofu-1.11.5', 'terraform-1.5.7'] as const) {
     const blocks = counted('vm', 'var.v') + counted('ext', 'scriptable_thing.vm[count.index].id');
     const p = await deployed(t, blocks, rolled({}, { batch: [2, '42%'] }), { tool });
     const batch = (...keys: number[]) => [
-      keys.flatMap((key) => ['delete ext', 'delete vm', 'create vm', 'create ext'].map((it) => `${it} ${key}`)),
+      keys.flatMap((key) =>
+        ['delete ext', 'delete vm', 'create vm', 'create ext'].map((it) => `${it} ${key}`),
+      ),
       ...keys.map((key) => `verify ${key}`),
     ];
     assertDid(t, await runs(p), 0, [...batch(0, 1), ...batch(2, 3, 4, 5, 6), ...batch(7, 8, 9, 10, 11)]);
     await assertSettled(t, p);
   });
 
-  test(`a new key and a removed key of a module each wait for their batch ${tool ? title : ''}`.trim(), async (t) => {
-    const { main, files } = regions(UPDATED, 'var.v == 1 ? ["a", "old"] : ["a", "new"]');
-    const hooks = { finally: [note('was', '${module.region[each.key].scriptable_thing.app.name}')] };
-    const stages = [{ name: 'regions', targets: ['module.region'], rollout: {}, ...VERIFIED, ...hooks }];
-    const p = await deployed(t, main, stages, { files, tool });
-    assertDid(t, await runs(p), 0, [
-      ...['update plan-a', 'update app-a', 'verify a', 'was app-a'],
-      ...['create plan-new', 'create app-new', 'verify new', 'was app-new'],
-      ...['delete app-old', 'delete plan-old', 'was app-old'],
-    ]);
-    t.deepEqual(keyResults(p), ['a done', 'new done', 'old removed']);
-    await assertSettled(t, p);
-  });
+  test(
+    `a new key and a removed key of a module each wait for their batch ${tool ? title : ''}`.trim(),
+    async (t) => {
+      const { main, files } = regions(UPDATED, 'var.v == 1 ? ["a", "old"] : ["a", "new"]');
+      const hooks = { finally: [note('was', '${module.region[each.key].scriptable_thing.app.name}')] };
+      const stages = [{ name: 'regions', targets: ['module.region'], rollout: {}, ...VERIFIED, ...hooks }];
+      const p = await deployed(t, main, stages, { files, tool });
+      assertDid(t, await runs(p), 0, [
+        ...['update plan-a', 'update app-a', 'verify a', 'was app-a'],
+        ...['create plan-new', 'create app-new', 'verify new', 'was app-new'],
+        ...['delete app-old', 'delete plan-old', 'was app-old'],
+      ]);
+      t.deepEqual(keyResults(p), ['a done', 'new done', 'old removed']);
+      await assertSettled(t, p);
+    },
+  );
 }
 
 test('a canary that falls sick while it bakes stops the rollout, and a rerun too', async (t) => {
@@ -73,10 +78,13 @@ test('a canary that falls sick while it bakes stops the rollout, and a rerun too
 });
 
 test('Ctrl-C in a bake ends the run at once, and finally still runs with its references', async (t) => {
-  const hooks = { before: [note('drain', KEY)], finally: [note('undrain', '${scriptable_thing.vm[each.key].name}')] };
+  const hooks = {
+    before: [note('drain', KEY)],
+    finally: [note('undrain', '${scriptable_thing.vm[each.key].name}')],
+  };
   const p = await deployed(t, keyed('vm', ABC, UPDATED), rolled(hooks, { bake: '2h' }));
   const child = p.azstage(...APPLY, { realClock: true });
-  await printed(child, /Bak\w+ .*2h[^]*Bak\w+ .*2h/i);
+  await printed(child, /Baking a: verify must keep passing/);
   child.kill('SIGINT');
   const { exitCode, all } = await child;
   t.deepEqual([exitCode, p.report().result], [1, 'interrupted'], all);
@@ -85,7 +93,8 @@ test('Ctrl-C in a bake ends the run at once, and finally still runs with its ref
 });
 
 test('a retry stays inside its batch, ahead of its verify', async (t) => {
-  const fails = 'provisioner "local-exec" { command = "[ ${each.key}${var.v} != b2 ] || mkdir tried || exit 0; [ ${each.key}${var.v} != b2 ] || { echo AnotherOperationInProgress; exit 1; }" }';
+  const fails =
+    'provisioner "local-exec" { command = "[ ${each.key}${var.v} != b2 ] || mkdir tried || exit 0; [ ${each.key}${var.v} != b2 ] || { echo AnotherOperationInProgress; exit 1; }" }';
   const blocks = `resource "terraform_data" "vm" {\n for_each = toset(${ABC})\n ${REPLACED}\n ${fails}\n}\n`;
   const stages = [{ name: 'vm', targets: ['terraform_data.vm'], rollout: { batch: 2 }, ...VERIFIED }];
   const p = await deployed(t, blocks, stages);
@@ -105,7 +114,16 @@ test('a key reaches a command as one argument, and a URL escaped', async (t) => 
   t.teardown(() => server.close().closeAllConnections());
   const verify = [
     { http: `http://127.0.0.1:${(server.address() as AddressInfo).port}/health/${KEY}` },
-    { command: ['sh', '-c', 'printf "%s|" "$@" > arguments', 'sh', KEY, '${scriptable_thing.vm[each.key].name}'] },
+    {
+      command: [
+        'sh',
+        '-c',
+        'printf "%s|" "$@" > arguments',
+        'sh',
+        KEY,
+        '${scriptable_thing.vm[each.key].name}',
+      ],
+    },
   ];
   const key = 'a "b"/$(c)?#é';
   const p = await deployed(t, keyed('vm', JSON.stringify([key]), UPDATED), rolled({ verify }));
@@ -116,14 +134,16 @@ test('a key reaches a command as one argument, and a URL escaped', async (t) => 
 
 test('old machines outlive their batches until the load balancer has moved', async (t) => {
   const blocks =
-    keyed('vm', '["a", "b"]', REPLACED, CREATE_FIRST) + thing('lb', 'input = values(scriptable_thing.vm)[*].id');
+    keyed('vm', '["a", "b"]', REPLACED, CREATE_FIRST) +
+    thing('lb', 'input = values(scriptable_thing.vm)[*].id');
   const p = await deployed(t, blocks, rolled());
   const batches = ['create vm-a', 'verify a', 'create vm-b', 'verify b'];
   assertDid(t, await runs(p), 0, [...batches, 'update lb', ['delete vm-a', 'delete vm-b']]);
 });
 
 test('a dependent that is replaced with every machine is refused by name', async (t) => {
-  const blocks = keyed('vm', ABC, REPLACED) + thing('lb', 'triggers_replace = values(scriptable_thing.vm)[*].id');
+  const blocks =
+    keyed('vm', ABC, REPLACED) + thing('lb', 'triggers_replace = values(scriptable_thing.vm)[*].id');
   const p = await deployed(t, blocks, rolled());
   t.regex(await assertRefused(t, p, 'ties-batches', 'lb'), /scriptable_thing\.lb ties the batches together/);
 });

@@ -52,10 +52,7 @@ test('a delete is in the lane of what it was, and a lane spans resource types', 
 
 test('targets that collided are retried one at a time', (t) => {
   const both = new Set(['t.a', 't.b']);
-  t.deepEqual(
-    scheduled({ changes: [change('t.a'), change('t.b')], contended: both }).passes,
-    ['!t.a t.b'],
-  );
+  t.deepEqual(scheduled({ changes: [change('t.a'), change('t.b')], contended: both }).passes, ['!t.a t.b']);
 });
 
 test('the objects at one address can collide with each other', (t) => {

@@ -70,14 +70,17 @@ export function workOf({ edges = [], yaml, lifecycles, ...given }: Case): Work {
 export function scheduled(given: Case) {
   const work = workOf(given);
   const result = schedule(work);
-  const tried = result.passes.filter(({ items }) => items.some((it) => given.failed?.includes(it.address.text)));
+  const tried = result.passes.filter(({ items }) =>
+    items.some((it) => given.failed?.includes(it.address.text)),
+  );
   const standing = { left: new Set(result.passes.flatMap(({ items }) => items)), tried: new Set(tried) };
   const held = heldBack({ addresses: given.failed ?? [], stages: [] }, result, work, standing).items;
   const all = result.passes
     .map((pass) => ({ ...pass, items: pass.items.filter((it) => !held.has(it)) }))
     .filter(({ items }) => items.some((it) => it.change));
   const passes = all.map(({ items, parallelism }) => {
-    const isAlone = (item: (typeof items)[0]) => !items.some((it) => it !== item && it.change === item.change);
+    const isAlone = (item: (typeof items)[0]) =>
+      !items.some((it) => it !== item && it.change === item.change);
     const addresses = items
       .filter((it) => it.change && (!it.old || isAlone(it)))
       .map(({ address, old }) => address.text + (old ? '(old)' : ''));

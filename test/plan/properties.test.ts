@@ -20,7 +20,9 @@ test('passes keep dependencies, the order of deletes and every checkpoint, or th
       const changes = blocks.map(({ action, createFirst }, i) =>
         change(name(i), action, { createFirst: createFirst && action === 'replace' }),
       );
-      const edges = blocks.flatMap(({ parents }, i) => (i > 0 ? parents.map((it) => `${name(i)} > ${name(it % i)}`) : []));
+      const edges = blocks.flatMap(({ parents }, i) =>
+        i > 0 ? parents.map((it) => `${name(i)} > ${name(it % i)}`) : [],
+      );
       const yaml = stages(...checks.map((check, i) => `name: s${i}, targets: ['t.s${i}*'], ${check}`));
       const { schedule, refusals } = scheduled({ changes, edges, yaml, relayed: () => true });
       if (refusals.length > 0) return ++refused > 0 && checks.some(Boolean);
@@ -30,7 +32,8 @@ test('passes keep dependencies, the order of deletes and every checkpoint, or th
       t.is(placed.filter(({ old }) => !old).length, changes.length);
       const { graph } = workOf({ changes, edges });
       const writes = ({ change, old }) => !old && change.action !== 'delete';
-      const deletes = ({ change, old }) => old || change.action === 'delete' || (change.action === 'replace' && !change.createFirst);
+      const deletes = ({ change, old }) =>
+        old || change.action === 'delete' || (change.action === 'replace' && !change.createFirst);
       for (const child of placed) {
         const above = graph.above([child.address.block]);
         for (const parent of placed.filter(({ address }) => above.has(address.block))) {
@@ -41,10 +44,19 @@ test('passes keep dependencies, the order of deletes and every checkpoint, or th
       }
       return passes.every(({ opens, closes }, pass) => {
         const earliest = (from: string, strictly: boolean) =>
-          Math.min(...placed.filter(({ owner }) => owner && (strictly ? owner.name > from : owner.name >= from)).map((it) => it.pass));
+          Math.min(
+            ...placed
+              .filter(({ owner }) => owner && (strictly ? owner.name > from : owner.name >= from))
+              .map((it) => it.pass),
+          );
         return (
-          opens.every(({ stage, items }) => stage.gates.length * items.length === 0 || earliest(stage.name, false) >= pass) &&
-          closes.every(({ stage, verifies, runsAfter }) => !(verifies || runsAfter) || earliest(stage.name, true) > pass)
+          opens.every(
+            ({ stage, items }) =>
+              stage.gates.length * items.length === 0 || earliest(stage.name, false) >= pass,
+          ) &&
+          closes.every(
+            ({ stage, verifies, runsAfter }) => !(verifies || runsAfter) || earliest(stage.name, true) > pass,
+          )
         );
       });
     },

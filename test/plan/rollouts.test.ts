@@ -4,7 +4,8 @@ import { keyText } from '../../src/plan/keys/levels.js';
 import { addressOf } from '../../src/terraform/address.js';
 import { all, change, GATE, scheduled, stages, VERIFY, workOf, type Case } from './build.js';
 
-const keyed = (block: string, keys: (string | number)[]) => keys.map((key) => `${block}[${JSON.stringify(key)}]`);
+const keyed = (block: string, keys: (string | number)[]) =>
+  keys.map((key) => `${block}[${JSON.stringify(key)}]`);
 const rollout = (settings: string, more = '', targets = 't.vm') =>
   stages(`name: s, targets: [${targets}], rollout: { ${settings} }, ${more}`);
 const upTo = (count: number) => [...Array(count).keys()];
@@ -49,7 +50,10 @@ test('keys without changes are verified and baked together, before the batch tha
 test('a key that is being removed is not verified', (t) => {
   const changes = [change('t.vm["a"]', 'delete'), change('t.vm["b"]')];
   const { all: passes } = scheduled({ changes, yaml: rollout('', VERIFY) });
-  t.deepEqual(passes.map(({ closes }) => closes[0].verifies), [false, true]);
+  t.deepEqual(
+    passes.map(({ closes }) => closes[0].verifies),
+    [false, true],
+  );
 });
 
 test('the key is the first one that the target leaves open', (t) => {
@@ -66,7 +70,11 @@ test('changes without a key go where their dependencies put them, each once', (t
 
 test('two blocks with different keys need an order to say whose keys count', (t) => {
   const changes = all('update', ...keyed('t.vm', ['a', 'b']), ...keyed('t.rule', ['x', 'y', 'z']));
-  const given = (settings: string) => ({ changes, edges: ['t.rule > t.vm'], yaml: rollout(settings, '', 't.vm, t.rule') });
+  const given = (settings: string) => ({
+    changes,
+    edges: ['t.rule > t.vm'],
+    yaml: rollout(settings, '', 't.vm, t.rule'),
+  });
   t.like(scheduled(given('')).refusals, [{ kind: 'ties-batches' }]);
   t.deepEqual(batches(given('order: [b]')), ['b', 'a']);
 });
@@ -102,14 +110,21 @@ test('a replaced hub under a rollout is refused, unless its stage ignores the or
 test('an instance is tied to every instance of a dependency that lacks its key', (t) => {
   const changes = all('update', ...keyed('t.vm', [0, 1, 2]), ...keyed('t.net', [0, 1]));
   const given = { changes, edges: ['t.vm > t.net'] };
-  t.deepEqual(scheduled({ ...given, yaml: rollout('') }).passes, ['t.net[0] t.vm[0]', 't.net[1] t.vm[1]', 't.vm[2]']);
+  t.deepEqual(scheduled({ ...given, yaml: rollout('') }).passes, [
+    't.net[0] t.vm[0]',
+    't.net[1] t.vm[1]',
+    't.vm[2]',
+  ]);
   t.is(scheduled({ ...given, yaml: rollout('order: [2]') }).passes[0], 't.net[0] t.net[1] t.vm[2]');
 });
 
 test('each batch has its own gate, and nothing of a later batch shares an earlier pass', (t) => {
   const changes = all('update', ...keyed('t.vm', [0, 1]));
   const { all: passes } = scheduled({ changes, yaml: rollout('', GATE) });
-  t.deepEqual(passes.map(({ opens }) => opens.map(({ count }) => count?.number)), [[1], [2]]);
+  t.deepEqual(
+    passes.map(({ opens }) => opens.map(({ count }) => count?.number)),
+    [[1], [2]],
+  );
 });
 
 test('keys that the manifest names must exist, and a rollout needs some', (t) => {

@@ -13,7 +13,11 @@ test('stages run in order, and rest runs last', (t) => {
 
 test('a stage without changes costs nothing, unless it has a verify', (t) => {
   const closing = (more: string) => {
-    const yaml = stages('name: one, targets: t.a', `name: two, targets: t.b, ${more}`, 'name: three, targets: t.c');
+    const yaml = stages(
+      'name: one, targets: t.a',
+      `name: two, targets: t.b, ${more}`,
+      'name: three, targets: t.c',
+    );
     const { passes } = scheduled({ changes: creates('t.c', 't.a'), yaml }).schedule;
     return passes.flatMap(({ closes }) => closes.map(({ stage }) => stage.name));
   };
@@ -70,10 +74,17 @@ test('rest does not move ahead of a verify, a rollout or --until, but what a sta
 });
 
 test('--until leaves out the stages that it does not need, and is a checkpoint', (t) => {
-  const yaml = stages('name: free, targets: t.f', 'name: one, targets: t.a, needs: []', 'name: two, targets: t.b');
+  const yaml = stages(
+    'name: free, targets: t.f',
+    'name: one, targets: t.a, needs: []',
+    'name: two, targets: t.b',
+  );
   const { all: passes, ...rest } = scheduled({ changes: creates('t.f', 't.a', 't.b'), yaml, until: 'one' });
   t.deepEqual(rest.passes, ['t.a', 't.b t.f']);
-  t.deepEqual(passes.map(({ leftOut }) => leftOut), [false, true]);
+  t.deepEqual(
+    passes.map(({ leftOut }) => leftOut),
+    [false, true],
+  );
   const tied = scheduled({ changes: all('replace', 't.a', 't.b'), edges: ['t.b > t.a'], yaml, until: 'one' });
   t.regex(tied.refusals[0].message, /^t\.b must be deleted before t\.a is replaced, .* --until leaves out$/);
 });
@@ -120,7 +131,9 @@ test('a removal waits for the later change that its for_each refers to', (t) => 
   const yaml = stages('name: one, targets: t.a', `name: two, targets: t.b, ${GATE}`);
   const given = { changes: all('delete', 't.a["x"]', 't.b["x"]'), edges: ['t.a > t.b'], yaml };
   t.deepEqual(scheduled(given).passes, ['t.a["x"]', 't.b["x"]']);
-  t.deepEqual(scheduled({ ...given, lifecycles: { expansions: graphOf('t.a > t.b') } }).passes, ['t.a["x"] t.b["x"]']);
+  t.deepEqual(scheduled({ ...given, lifecycles: { expansions: graphOf('t.a > t.b') } }).passes, [
+    't.a["x"] t.b["x"]',
+  ]);
 });
 
 test('an old object waits behind a verify for a user that is in no stage', (t) => {

@@ -52,7 +52,9 @@ test('targets too long for one command line are split, dependencies first', (t) 
   };
   const some = first(creates(...names, 't.base'));
   t.true(some.includes('t.base') && some.length > 500 && some.length < 1000);
-  t.throws(() => first([...names, 't.base'].map((it) => change(it, 'replace'))), { message: /Too many changes/ });
+  t.throws(() => first([...names, 't.base'].map((it) => change(it, 'replace'))), {
+    message: /Too many changes/,
+  });
 });
 
 test('protect covers deletes, replacements, deposed objects and the address that an object moves from', (t) => {

@@ -85,7 +85,11 @@ test('a retry that needs more targets than a command line holds takes several ap
     step: fates('t.parent', { error: TRANSIENT }),
   });
   t.like(summary, { result: 'succeeded', counts: { add: 2, change: 300 } });
-  t.is(commands.filter((it) => it === 'apply').length, 4, 'the first, two for the retry, and one for the outputs');
+  t.is(
+    commands.filter((it) => it === 'apply').length,
+    4,
+    'the first, two for the retry, and one for the outputs',
+  );
 });
 
 test('a run stops if another writes the state between two passes, with or without a prompt', async (t) => {

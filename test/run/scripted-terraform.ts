@@ -138,7 +138,8 @@ export class ScriptedTerraform {
     );
     // A dependency whose block has a target of its own is planned only if that target names it.
     const ownTargets = new Set(targets.map(withoutKeys));
-    const needs = (it: string) => (this.config[it]?.needs ?? []).filter((other) => !ownTargets.has(withoutKeys(other)));
+    const needs = (it: string) =>
+      (this.config[it]?.needs ?? []).filter((other) => !ownTargets.has(withoutKeys(other)));
     const scope = reach(named, needs);
     const changes =
       mode === 'refresh-only'

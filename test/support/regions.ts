@@ -29,12 +29,21 @@ export async function rolloutExample(owner: Owner, options: ProjectOptions = {})
     },
   };
   const env = { TF_VAR_resource_group_name: resourceGroup, ...options.env };
-  const p = await project(owner, { fixture: 'examples/rollout', azure: { faults: [serves] }, ...options, env });
+  const p = await project(owner, {
+    fixture: 'examples/rollout',
+    azure: { faults: [serves] },
+    ...options,
+    env,
+  });
 
   /** The image that each container group runs, by its name. */
   function live(): Record<string, string> {
-    const running = p.azure.objects(/containerGroups/).filter((it) => it.properties?.provisioningState === 'Succeeded');
-    return Object.fromEntries(running.map(({ name, properties }) => [name, properties?.containers[0].properties.image]));
+    const running = p.azure
+      .objects(/containerGroups/)
+      .filter((it) => it.properties?.provisioningState === 'Succeeded');
+    return Object.fromEntries(
+      running.map(({ name, properties }) => [name, properties?.containers[0].properties.image]),
+    );
   }
 
   /** How many regions were down at once since the last call. */
