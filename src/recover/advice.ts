@@ -1,10 +1,37 @@
 // What a user is told about an object that azstage leaves alone.
+import type { Verdict } from '../classify/types.js';
 import { adoptFlag, importBlock, replaceFlag, UNKNOWN_ID } from '../terraform/import-file.js';
+import type { Change, StateResource } from '../terraform/plan.js';
 import { memberOf, textOf } from '../terraform/values.js';
 import type { UnsavedCreate } from './leftover.js';
+import { idOfExisting } from './object-id.js';
+import { ownObjectWith } from './ownership.js';
 
-/** The ways to take over the object behind a create's "already exists". `advice` is that of the error's rule. */
-export function adoptionAdvice(address: string, id: string | undefined, advice: string) {
+interface Advice {
+  advice: string;
+  adopt?: string;
+  snippet?: string;
+}
+
+const OWN_OBJECT = {
+  current:
+    'With create_before_destroy the old object still exists when the new one is made, so give the new one another name.',
+  deposed:
+    'That is the deposed object which an earlier replacement left at this address. It may still be in use, so do not ' +
+    'import or delete it. To go back to its settings, give the resource a new name; Terraform then deletes both older objects.',
+};
+
+/** What to do about a create's "already exists". `state` is that of the plan. */
+export function adviceOnExisting(
+  address: string,
+  verdict: Verdict,
+  change: Change | undefined,
+  state: StateResource[],
+): Advice {
+  const { advice } = verdict;
+  const id = change && idOfExisting(change, verdict);
+  const own = change && id !== undefined && ownObjectWith(id, change, state);
+  if (own) return { advice: OWN_OBJECT[own], adopt: undefined };
   if (id === undefined) {
     const how = 'To import it, run again with this flag and its id, which the error does not give.';
     return { advice: `${advice} ${how}`, adopt: adoptFlag({ address, id: UNKNOWN_ID }) };
@@ -38,10 +65,7 @@ const PLACES: Readonly<Record<string, string>> = {
 };
 
 /** What such a create may have left, where to look for it, and how to adopt it. `earlierId` is an earlier leftover's. */
-export function leftBehindAdvice(
-  { change, fate }: UnsavedCreate,
-  earlierId?: string,
-): { advice: string; adopt?: string } {
+export function leftBehindAdvice({ change, fate }: UnsavedCreate, earlierId?: string): Advice {
   const { text: address, type } = change.address;
   const place = PLACES[type.split('_')[0] ?? ''] ?? "in its provider's service";
   if (fate.identity === 'action')

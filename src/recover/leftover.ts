@@ -32,9 +32,9 @@ const OTHER_ID = 'its id is not the one that this run wrote';
 
 export function recoveryFor(existing: Existing): Recovery {
   const { change, id, isUnchecked, unsaved, recoveries, runsOnCreate, replaceable } = existing;
+  if (change.action !== 'create') return { leave: 'it is in the way of a replacement' };
   if (!unsaved?.fate.explainsLeftover) return { leave: 'nothing shows that this run made it' };
   const { fate } = unsaved;
-  if (change.action !== 'create') return { leave: 'it is in the way of a replacement' };
   if (differingName(unsaved.change.after, change.after) || (isUnchecked && !sameId(fate.id, id)))
     return { leave: OTHER_ID };
 

@@ -58,3 +58,20 @@ export function whyForeign(change: Change, id: string, state: StateResource[]): 
   const other = differingArgument(change);
   return other && `its ${other} is not the one that this run wrote`;
 }
+
+/**
+ * Whether an id is that of an object which state already holds at the change's own address, and which is still in
+ * use: the one that `create_before_destroy` is to replace, or a deposed one from an earlier replacement.
+ */
+export function ownObjectWith(
+  id: string,
+  change: Change,
+  state: StateResource[],
+): 'current' | 'deposed' | undefined {
+  const hasId = (values: unknown) => sameId(lowered(values, 'id'), id);
+  if (hasId(change.before)) return change.createFirst ? 'current' : undefined;
+  const isDeposed = state.some(
+    ({ address, values }) => address.text === change.address.text && hasId(values),
+  );
+  return isDeposed && change.deposed.length > 0 ? 'deposed' : undefined;
+}

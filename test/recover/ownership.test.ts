@@ -1,5 +1,5 @@
 import test from 'ava';
-import { differingName, spellsId, whyForeign } from '../../src/recover/ownership.js';
+import { differingName, ownObjectWith, spellsId, whyForeign } from '../../src/recover/ownership.js';
 import { addressOf } from '../../src/terraform/address.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
 import { armId } from '../support/azure/ids.js';
@@ -62,4 +62,19 @@ test('an object is foreign if Azure returns another value than the planned one',
     'ours',
   );
   t.is(why({ settings: '{"a":1,"b":2}' }, { settings: '{ "b": 2, "a": 1 }' }), 'ours');
+});
+
+test("an object that is in a create's way can be that address's own current or deposed one", (t) => {
+  const address = 'azurerm_public_ip.this';
+  const state = ['green', 'blue'].map((id) => ({
+    address: addressOf(address),
+    dependsOn: [],
+    values: { id },
+  }));
+  const own = (id: string, more: object) =>
+    ownObjectWith(id, change(address, 'replace', { before: { id: 'green' }, ...more }), state);
+  t.is(own('GREEN', { createFirst: true }), 'current');
+  t.is(own('blue', { createFirst: true, deposed: ['0a'] }), 'deposed');
+  t.is(own('green', {}), undefined);
+  t.is(own('red', { createFirst: true, deposed: ['0a'] }), undefined);
 });

@@ -119,6 +119,26 @@ test('the next run is told of a broken leftover that this one could not replace'
   const run = await deploy(ENDPOINT, [], { step });
   t.is(run.steps, 'create! create! delete!');
   t.deepEqual(flagsIn(run), [`--adopt '${ENDPOINT}=${ID}'`, `-replace='${ENDPOINT}'`]);
+  t.deepEqual([run.adopt, run.replace], [[`--adopt '${ENDPOINT}=${ID}'`], [ENDPOINT]]);
+});
+
+test('protect keeps a retry from deleting a leftover or a tainted object, unless the run allows that', async (t) => {
+  const manifest = { protect: ['azurerm_private_endpoint.*'] };
+  for (const creates of [[FAILED, EXISTS], [{ error: TRANSIENT, taints: true }]]) {
+    const run = await deploy(ENDPOINT, [...creates], { manifest });
+    t.notRegex(run.steps, /delete/);
+    t.regex(run.failures[0].gaveUp ?? '', /the manifest protects that/);
+    const allowed = await deploy(ENDPOINT, [...creates], { manifest, request: { allowDelete: [ENDPOINT] } });
+    t.like(allowed, { result: 'succeeded', counts: { destroy: 1 } });
+  }
+  t.like(await deploy(ENDPOINT, [VANISHED, EXISTS], { manifest }), { result: 'succeeded' });
+});
+
+test('a lost answer ends with a warning to check the object that was kept', async (t) => {
+  const lost = { error: 'creating Endpoint: HTTP response was nil; connection may have been reset' };
+  const { result, notes, adopt } = await deploy(ENDPOINT, [lost, EXISTS]);
+  t.deepEqual([result, adopt], ['succeeded', undefined]);
+  t.regex(notes.at(-1)?.text ?? '', /check that it is healthy/);
 });
 
 test('the next run is not told to replace an object that proved to be another one', async (t) => {

@@ -1,8 +1,7 @@
 // Each address's failed attempts: when it is tried again, and when it is given up.
 import { nextDelay } from '../../classify/backoff.js';
 import { suggestErrorsEntry } from '../../classify/suggest.js';
-import { adoptionAdvice, leftBehindAdvice, whyNotRepeat } from '../../recover/advice.js';
-import { idOfExisting } from '../../recover/object-id.js';
+import { adviceOnExisting, leftBehindAdvice, whyNotRepeat } from '../../recover/advice.js';
 import type { Action, GiveUp, Moment } from '../action.js';
 import {
   failing,
@@ -75,7 +74,7 @@ export function retryOrFail(state: RunState, attempts: Attempt[], { now, chance 
       'delayMs' in delay && write?.fate.next === 'stop' ? { giveUp: whyNotRepeat(write) } : delay;
     if ('giveUp' in decision || resource.status.kind === 'failed') {
       const gaveUp = 'giveUp' in decision ? decision.giveUp : undefined;
-      return givenUp(withAttempt(state, resource, attempt), attempt, { gaveUp });
+      return givenUp(state, withAttempt(state, resource, attempt), attempt, { gaveUp });
     }
     const delayed = { ...attempt, ...decision };
     const status = {
@@ -100,12 +99,13 @@ export function giveUp(state: RunState, reasons: GiveUp[]): RunState {
     const isNew = attempt && !resource.attempts.some(({ errors }) => errors === attempt.errors);
     const unsavedCreate = isNew ? unsavedAfter(state, resource, attempt) : resource.unsavedCreate;
     return shown
-      ? givenUp({ ...resource, leftover, unsavedCreate }, shown, more)
+      ? givenUp(state, { ...resource, leftover, unsavedCreate }, shown, more)
       : failing(resource, [{ ...ownFailure(`${address} was not applied`, words.advice), ...more }]);
   });
 }
 
 function givenUp(
+  { fullPlan }: RunState,
   resource: Resource,
   { address, stage, step, errors }: Attempt,
   more: Partial<Failure>,
@@ -119,7 +119,7 @@ function givenUp(
   const failures = errors.map(({ diagnostic, verdict }, i): Failure => {
     // Only a provider's or a provisioner's error can be transient. One in the configuration never is.
     const needsRule = verdict.class === 'unknown' && diagnostic.address !== undefined;
-    const canAdopt = verdict.class === 'exists' && step === 'create' && !verdict.fromProvisioner;
+    const meetsExisting = verdict.class === 'exists' && step === 'create' && !verdict.fromProvisioner;
     return {
       address: address || undefined,
       stage,
@@ -132,7 +132,7 @@ function givenUp(
       snippet: needsRule ? suggestErrorsEntry(verdict) : undefined,
       diagnostic,
       ...(left && i === 0 && { ...left, advice: `${verdict.advice} ${left.advice}` }),
-      ...(canAdopt && adoptionAdvice(address, change && idOfExisting(change, verdict), verdict.advice)),
+      ...(meetsExisting && adviceOnExisting(address, verdict, change, fullPlan?.plan.state ?? [])),
       ...more,
     };
   });

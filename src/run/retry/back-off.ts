@@ -1,15 +1,15 @@
 import type { Outcome } from '../action.js';
 import type { Tools } from '../project/tools.js';
-import { at, type Resources } from '../state/run-state.js';
+import { at, type RunState } from '../state/run-state.js';
 
 export async function backOff(
   { clock, signal, recorder }: Pick<Tools, 'clock' | 'signal' | 'recorder'>,
-  state: Resources,
+  state: RunState,
   addresses: string[],
   until: number,
 ): Promise<Outcome> {
   const delayMs = Math.max(0, Math.ceil(until - clock.now()));
-  recorder.emit({ type: 'wait', delayMs, addresses: addresses.filter(Boolean), stages: recorder.active });
+  recorder.emit({ type: 'wait', delayMs, addresses: addresses.filter(Boolean), stages: [...state.running] });
   const bars = addresses.map((address) => {
     const { stage, errors } = at(state, address).attempts.at(-1) ?? {};
     return {

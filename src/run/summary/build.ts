@@ -2,7 +2,7 @@
 import { REST } from '../../plan/work.js';
 import { addressOf, withoutKeys } from '../../terraform/address.js';
 import { replaceFlag } from '../../terraform/import-file.js';
-import { leftBehindNotes } from '../retry/left-behind.js';
+import { leftBehindFlags, leftBehindNotes } from '../retry/left-behind.js';
 import { leftoversOf, replacesOf } from '../state/imports.js';
 import { hasPassed } from '../state/batches.js';
 import { outlookOf } from '../state/outlook.js';
@@ -103,7 +103,7 @@ function replacementsLeft(state: RunState): string[] {
 export function whatNext(
   state: RunState,
   result: Summary['result'],
-): Pick<Summary, 'until' | 'resumable' | 'replace'> {
+): Pick<Summary, 'until' | 'resumable' | 'replace' | 'adopt'> {
   const { command, until, planFile, onePass, resume } = state.request;
   if (command === 'plan') return {};
   const replace = replacementsLeft(state);
@@ -113,6 +113,7 @@ export function whatNext(
     until: result === 'succeeded' ? until : undefined,
     resumable: (planFile !== undefined && !onePass && hasBegun && isUnfinished) || undefined,
     replace: replace.length > 0 ? replace : undefined,
+    adopt: leftBehindFlags(state),
   };
 }
 
