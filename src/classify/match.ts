@@ -59,7 +59,7 @@ function forCodes(error: ParsedError): Match | undefined {
   const seen = new Set<string>();
   for (const fault of error.faults) {
     const { code = '', depth } = fault;
-    // Outside JSON, codes do not stand side by side: each wraps the next.
+    // Only JSON can list several codes at one level. In plain text each code wraps the next.
     if (best !== undefined && (depth < best.fault.depth || depth === 0)) break;
     if (seen.has(code)) continue;
     seen.add(code);
@@ -70,7 +70,7 @@ function forCodes(error: ParsedError): Match | undefined {
   return best && (refusalBeside(best.rule, best.fault, error) ?? best);
 }
 
-/** A transient code does not excuse an unlisted refusal beside it or inside it. */
+/** An error with a transient code is still permanent if one of its details has a code such as `InvalidParameter`. */
 function refusalBeside(rule: Rule, { depth }: Fault, error: ParsedError): Match | undefined {
   if (depth === 0 || CLASSES[rule.class].retry === undefined) return undefined;
   const fault = error.faults.find(

@@ -1,7 +1,7 @@
 import { typeOf } from './parse/address.js';
 import type { Verdict } from './types.js';
 
-/** What differs from one occurrence to the next, and the joints below. */
+/** The parts of a cause that a pattern must leave open: names, ids and numbers, and where the cause was cut. */
 const VARYING = /"[^"]*"|(?<!\w)'[^']*'|\S*[\d/…]\S*|: /;
 /** Where a cause was put together or cut, as after a URL, and so departs from the error's text. */
 const JOINT = /: |…|(?<=:\/\/\S*)(?=[\s"'])/;

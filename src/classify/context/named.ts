@@ -45,7 +45,7 @@ function isNamed(write: Write, evidence: Evidence): boolean {
   return namesOf(write).some((name) => !own.includes(name) && saysName(write, name, evidence));
 }
 
-/** Something is "in use" for as long as one of its users is left, and making something frees nothing. */
+/** The writes that end a use of the object. None if the error also names a user that the run has left alone. */
 function freeing(writes: Write[], evidence: Evidence): Write[] {
   const { target } = evidence;
   const wanted = otherIds(evidence).filter((id) => target.refs.includes(id) || isWithin(target.id ?? '', id));

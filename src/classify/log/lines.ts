@@ -10,7 +10,7 @@ export function appendBounded(text: string, more: string): string {
   return `${whole.slice(0, TEXT_LIMIT / 4)} … ${whole.slice(-TEXT_LIMIT / 4)}`;
 }
 
-/** Converting CRLF a second time doubles its CR. */
+/** A log that was converted to CRLF twice has two CRs before each LF. */
 const LINE_END = /\r{0,2}\n|\r/;
 
 /** Cuts text that arrives in pieces into lines, which end in LF, CRLF or CR. */
@@ -61,7 +61,7 @@ export function cleanLine(raw: string): Line {
   // Text that is copied from a browser can have no-break spaces.
   const text = withoutColour(raw).replaceAll('\u00a0', ' ').trimEnd().replace(CI_PREFIX, '');
   const box = text.startsWith('{') || VALUE.test(text) ? null : BOX.exec(text.slice(0, PREFIX_LIMIT));
-  // A box behind an error's first words belongs to text that it quotes.
+  // Box characters that come after "Error: " belong to text that the error quotes, and stay.
   if (box === null || text.slice(0, box.index).includes('Error: ')) return { text };
   if (box[1] !== undefined) {
     // Some wrappers join the whole box into one line.

@@ -21,7 +21,7 @@ export class ErrorSplitter {
   /** The diagnostic being read. Without a draft, it is text to drop, such as a warning. */
   #open: { draft?: Draft; foreign?: boolean; repeated?: boolean } | undefined;
   #inBox = false;
-  /** Since the last time that a CI task repeated the errors. */
+  /** Whether the log has shown an error since a CI task last repeated the errors. */
   #hasShownError = false;
   #previous = '';
   /** The unmarked text, for as long as it may be a piece of an error in a log that marks none. */

@@ -14,7 +14,7 @@ const INSTALL_FRAMES =
   /(?<=Could not download module "[^"]{1,200}") \(\S{1,300}\) source code from "[^"]{1,1000}"|error downloading '[^']{1,1000}': |Could not retrieve the list of available versions for |Error while installing |could not query provider registry for \S{1,300} |the request failed after \d{1,3} attempts, please try again later: /g;
 /** The answer says nothing, so the call and its status are all there is to show. */
 const EMPTY_ANSWER = /(?:Status=<nil> <nil>|Code="" Message=""|Original Error: EOF)$/;
-/** Where the reason ends and standing text or diagnostics begin. */
+/** What follows the reason in a message, such as a link to the documentation or Terraform's lock info. */
 const BOILERPLATE =
   /[.:]? (?:This is a bug in the provider|\w+ acquires a state lock|Please see the resource documentation|Please check https:|Lock Info:|Caller: appid)/;
 /** A query string can hold a SAS token. */

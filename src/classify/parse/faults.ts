@@ -52,7 +52,7 @@ function messageAt(flat: string, start: number): string {
 /** The codes and messages in a flattened error, innermost first. It also reads JSON that was cut short. */
 export function faultsIn(flat: string): Fault[] {
   const faults: Fault[] = [];
-  /** Per enclosing object, the fault whose other half may still come. */
+  /** For each enclosing JSON object, the fault that has a code but no message yet, or the reverse. */
   const open: (Fault | undefined)[] = [];
   let depth = 0;
 

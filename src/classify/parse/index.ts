@@ -7,12 +7,12 @@ import { flatten, shorten, withoutNames } from './text.js';
 
 /** An error taken apart. Rules match these parts, never the raw text. */
 export interface ParsedError {
-  /** Each on one line. */
+  /** Terraform's summary and detail, each on one line. */
   summary: string;
   detail: string;
-  /** Both on one line. */
+  /** The summary and the detail together on one line. */
   flat: string;
-  /** The same without names, ids and URLs. */
+  /** `flat` without names, ids and URLs. */
   prose: string;
   /** The part of `prose` after the provider has said what it was doing: the service's answer, if there is one. */
   answer: string;
@@ -29,7 +29,7 @@ export interface ParsedError {
   fromProvisioner: boolean;
 }
 
-/** A hundred patterns run over the wording, so that of a huge error is read at its two ends. */
+/** A hundred patterns run over the text, so only the start and the end of a huge error are read. */
 const PROSE_LIMIT = 64 * 1024;
 
 /** azurerm blames the credentials for any failure of its first request, a 503 included. */

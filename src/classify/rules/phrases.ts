@@ -1,6 +1,6 @@
 import { anyOf } from './rule.js';
 
-/** Not "fix this and try again". */
+/** The service asks for a retry after a wait. "Fix this and try again" does not match. */
 export const TRY_LATER = anyOf(
   /(?<!and |then )\b(?:re-?)?try(?:ing)?(?: (?:\w{1,12}ing |to \w{1,12} )?(?:the|your|this) \w{1,12}| (?:operation|request))?(?: again)? (?:later|shortly|at a later|(?:in|after) (?:some ?time|a (?:few|while|moment|short|couple|minute)|(?:\d{1,6}|<name>) (?:sec|min)))/,
   /\bretry(?:ing)? with (?:an? )?(?:exponential )?back ?off|\bwait briefly/,

@@ -1,6 +1,6 @@
 import type { RuleTable } from './rule.js';
 
-/** Tried first and in order: these errors quote others, whose class must not show through. */
+/** Tried first and in order: Terraform's errors can quote a service's error, which must not decide their class. */
 export const TERRAFORM: RuleTable = {
   title: 'Terraform',
   rules: [
