@@ -1,14 +1,14 @@
 import type { ErrorClass, RetryPolicy } from '../manifest/types.js';
-import { ATTEMPTS_AFTER_PROVIDER_RETRIES, CLASSES } from './classes.js';
+import { AFTER_UPDATE, ATTEMPTS_AFTER_PROVIDER_RETRIES, CLASSES } from './classes.js';
 import type { Verdict } from './types.js';
 
 /** What a resource has used up on errors of one class. */
 export interface Spent {
-  /** Those that failed with this class, the one that just failed included. */
+  /** The attempts that failed with an error of this class, the one that just failed included. */
   attempts: number;
-  /** Those attempts and the waits after them. Time spent behind other resources does not count. */
+  /** The time of those attempts and of the waits after them. Waiting for other resources does not count. */
   elapsedMs: number;
-  /** The same over all classes, which is what the manifest's `budget` limits. */
+  /** That time for errors of all classes together, which is what the manifest's `budget` limits. */
   totalMs?: number;
   /** How long the attempt that just failed took. */
   lastAttemptMs?: number;
@@ -16,11 +16,11 @@ export interface Spent {
 
 type Next = { delayMs: number } | { giveUp: string };
 
-/** The share of a delay that is left to chance, so that targets which collided do not collide again. */
+/** The share of a delay that is left to chance, so that resources which collided do not collide again. */
 const JITTER = 0.25;
 
 function nextFor(verdict: Verdict, spent: Spent, policy: RetryPolicy, chance: number): Next {
-  const defaults = CLASSES[verdict.class].retry;
+  const defaults = verdict.afterUpdates ? AFTER_UPDATE : CLASSES[verdict.class].retry;
   if (verdict.class === 'unknown') return { giveUp: 'it is not known to be transient' };
   if (defaults === undefined || !(verdict.retry || verdict.attempts))
     return { giveUp: 'not a transient error' };
@@ -56,7 +56,7 @@ function nextFor(verdict: Verdict, spent: Spent, policy: RetryPolicy, chance: nu
   };
 }
 
-/** Whether and when to try a target again. All the errors of its latest attempt must allow it. */
+/** Whether and when to try a resource again. All the errors of its latest attempt must allow it. */
 export function nextDelay(
   verdicts: readonly Verdict[],
   spentOn: (errorClass: ErrorClass) => Spent,
@@ -66,7 +66,7 @@ export function nextDelay(
   if (verdicts.length === 0) return { giveUp: 'no error to judge' };
   const chance = random();
   let delayMs = 0;
-  // What is not transient goes first: it is the better reason to give.
+  // A permanent error is looked at first, because it says more to the user than used-up attempts do.
   for (const verdict of verdicts.toSorted((a, b) => Number(a.retry) - Number(b.retry))) {
     const next = nextFor(verdict, spentOn(verdict.class), policy, chance);
     if ('giveUp' in next) return next;

@@ -34,17 +34,25 @@ export const CLASSES: Record<ErrorClass, ClassInfo> = {
     meaning: 'Another run holds the state.',
     retry: { attempts: 4, delayMs: 5 * SECOND, maxDelayMs: 30 * SECOND, budgetMs: 2 * MINUTE },
   },
-  ordering: { meaning: 'It needs something that an earlier stage has to apply.' },
+  ordering: { meaning: 'It needs something else to be applied first.' },
   exists: { meaning: 'The object is in Azure but not in the state.' },
   permanent: { meaning: 'It fails the same way until something is changed.' },
   unknown: { meaning: 'No rule matches, so it counts as permanent.' },
 };
 
-/** One operation in the way of this many attempts is stuck. The default waits between them come to over two minutes. */
+/** For a delete that is put after an update. Nothing has to catch up, so it does not wait. */
+export const AFTER_UPDATE: Required<RetryPolicy> = {
+  attempts: 3,
+  delayMs: 0,
+  maxDelayMs: 0,
+  budgetMs: Infinity,
+};
+
+/** An Azure operation counts as stuck once it has blocked this many attempts. The default waits between them come to over two minutes. */
 export const STUCK_AFTER = 6;
 
-/** In place of the class's own, when each attempt already holds the provider's whole series of retries. */
+/** The attempts for an error that the provider has itself retried until its timeout. */
 export const ATTEMPTS_AFTER_PROVIDER_RETRIES = 3;
 
-/** In place of the class's own, when the run may explain an error but nothing shows that it does. They span over two minutes. */
+/** The attempts for an error that a recent write only may explain. With the default delays they span over two minutes. */
 export const ATTEMPTS_ON_WEAK_TIE = 5;

@@ -17,16 +17,16 @@ export function classify(raw: RawError, context: Context = {}): Verdict {
   const { rule, fault } = match(error);
   const cause = causeOf(error, fault);
   const texts = [`${raw.summary}\n${raw.detail}`, error.flat];
-  const decision =
+  const ruling =
     (rule?.final ? undefined : byManifest(texts, context.userRules)) ?? decide(rule, error, cause, context);
 
   const { address, code, status, fromProvisioner } = error;
   const waitMs = waitIn(error.flat);
-  const exists = decision.class === 'exists' && !fromProvisioner;
+  const exists = ruling.class === 'exists' && !fromProvisioner;
   const existingId = exists ? existingIdIn(error.flat) : undefined;
   const existingRoleAssignment = exists ? existingRoleAssignmentIn(error.flat) : undefined;
   return {
-    ...decision,
+    ...ruling,
     cause,
     fromProvisioner,
     ids: supportIdsIn(error.flat),

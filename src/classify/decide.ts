@@ -1,5 +1,6 @@
-// From the rule that matches an error's text to a decision, given the run and the earlier attempts.
+// From the rule that matches an error's text to a ruling, given the run and the earlier attempts.
 import { CLASSES, STUCK_AFTER, ATTEMPTS_ON_WEAK_TIE } from './classes.js';
+import { updatesToFollow } from './context/planned-updates.js';
 import { evidenceOf, type Tie } from './context/prerequisite.js';
 import { holds } from './match.js';
 import { blockerIn } from './parse/ids.js';
@@ -11,12 +12,13 @@ import {
   BY_NAME,
   FAILED_WITHOUT_REASON,
   TIMED_OUT,
+  USED_UNTIL_UPDATE,
 } from './rules/contextual.js';
 import { FALLBACKS, TERRAFORM } from './rules/index.js';
 import type { Rule } from './rules/rule.js';
-import type { Context, Decision } from './types.js';
+import type { Context, Ruling } from './types.js';
 
-const UNKNOWN: Decision = {
+const UNKNOWN: Ruling = {
   class: 'unknown',
   retry: false,
   rule: 'unknown',
@@ -25,29 +27,24 @@ const UNKNOWN: Decision = {
 
 const PAST = { create: 'created', update: 'updated', delete: 'deleted' };
 
-export function decide(
-  rule: Rule | undefined,
-  error: ParsedError,
-  cause: string,
-  context: Context,
-): Decision {
-  const decision = rule === undefined ? UNKNOWN : decisionOf(rule, error);
+export function decide(rule: Rule | undefined, error: ParsedError, cause: string, context: Context): Ruling {
+  const ruling = rule === undefined ? UNKNOWN : rulingOf(rule, error);
   if (rule !== undefined && hasHadItsRetries(rule, cause, context)) {
-    return { ...decision, class: 'permanent', retry: false, advice: `The error came back. ${rule.advice}` };
+    return { ...ruling, class: 'permanent', retry: false, advice: `The error came back. ${rule.advice}` };
   }
   if (rule !== undefined && CLASSES[rule.class].retry !== undefined && rule.onlyAfter === undefined) {
-    return rule.class === 'contention' ? unlessStuck(decision, rule, error, context) : decision;
+    return rule.class === 'contention' ? unlessStuck(ruling, rule, error, context) : ruling;
   }
   // Terraform's own errors come from no service, so nothing has to catch up.
-  if (rule !== undefined && TERRAFORM.rules.includes(rule)) return decision;
+  if (rule !== undefined && TERRAFORM.rules.includes(rule)) return ruling;
 
-  const explained = byRun(rule, error, cause, context);
-  if (explained !== undefined || rule?.onlyAfter === undefined) return explained ?? decision;
+  const explained = byPlan(rule, error, context) ?? byRun(rule, error, cause, context);
+  if (explained !== undefined || rule?.onlyAfter === undefined) return explained ?? ruling;
   const advice = `${rule.advice} Waiting helps only just after the run ${rule.onlyAfter.what}.`;
-  return { ...decision, class: 'permanent', retry: false, advice };
+  return { ...ruling, class: 'permanent', retry: false, advice };
 }
 
-function decisionOf({ id, class: kind, advice, rechecks }: Rule, error: ParsedError): Decision {
+function rulingOf({ id, class: kind, advice, rechecks }: Rule, error: ParsedError): Ruling {
   return {
     class: kind,
     retry: rechecks === undefined && CLASSES[kind].retry !== undefined,
@@ -64,12 +61,18 @@ function rulesAfter(rule: Rule | undefined): Rule[] {
   return [TIMED_OUT, FAILED_WITHOUT_REASON, ...BY_COMPLAINT, ...BY_NAME, BESIDE_SIBLING];
 }
 
+function byPlan(own: Rule | undefined, error: ParsedError, context: Context): Ruling | undefined {
+  const afterUpdates = own?.explainedBy?.includes('update') === false ? [] : updatesToFollow(error, context);
+  if (afterUpdates.length === 0) return undefined;
+  return { ...rulingOf(USED_UNTIL_UPDATE, error), retry: true, afterUpdates };
+}
+
 function byRun(
   own: Rule | undefined,
   error: ParsedError,
   cause: string,
   context: Context,
-): Decision | undefined {
+): Ruling | undefined {
   const actions = own?.explainedBy ?? (own?.class === 'exists' ? ['delete'] : undefined);
   const found = actions?.length === 0 ? undefined : evidenceOf(error, context);
   const evidence = found && {
@@ -80,22 +83,22 @@ function byRun(
     const { action = context.action, onlyAfter } = rule;
     const applies = rule === own || (action === context.action && holds(rule, error));
     if (!applies || hasHadItsRetries(rule, cause, context)) continue;
-    if (onlyAfter === undefined) return decisionOf(rule, error);
+    if (onlyAfter === undefined) return rulingOf(rule, error);
     const tie = evidence && onlyAfter.find(evidence);
     // If the error lasts, a service's rule knows better what to do than a general one.
     const { advice } = own === undefined || FALLBACKS.rules.includes(own) ? rule : own;
-    if (tie !== undefined) return withTie({ ...decisionOf(rule, error), advice }, tie);
+    if (tie !== undefined) return withTie({ ...rulingOf(rule, error), advice }, tie);
   }
   return undefined;
 }
 
-function withTie(decision: Decision, { writes, weak }: Tie): Decision {
+function withTie(ruling: Ruling, { writes, weak }: Tie): Ruling {
   // If a write that had already ended explains the error, the next attempt need not wait for a slow one.
   const waitFor = writes.every((it) => it.overlapped) ? [...new Set(writes.map((it) => it.address))] : [];
   const did = writes.slice(-1).map(({ action, address }) => `${PAST[action]} ${address}`);
   return {
-    ...decision,
-    advice: `This run ${did.join()}, which Azure may not have caught up with. If the error lasts: ${decision.advice}`,
+    ...ruling,
+    advice: `This run ${did.join()}, which Azure may not have caught up with. If the error lasts: ${ruling.advice}`,
     ...(waitFor.length > 0 && { waitFor }),
     ...(weak && { attempts: ATTEMPTS_ON_WEAK_TIE }),
   };
@@ -112,16 +115,16 @@ function hasHadItsRetries(
 }
 
 function unlessStuck(
-  decision: Decision,
+  ruling: Ruling,
   { stuckAfter = STUCK_AFTER }: Rule,
   error: ParsedError,
   context: Context,
-): Decision {
+): Ruling {
   const messages = error.faults.flatMap((fault) => fault.message ?? []);
   const blockedBy = blockerIn(messages.length > 0 ? messages : [error.flat]);
-  if (blockedBy === undefined) return decision;
+  if (blockedBy === undefined) return ruling;
   const sightings = 1 + (context.earlier ?? []).filter((verdict) => verdict.blockedBy === blockedBy).length;
-  if (sightings < stuckAfter) return { ...decision, blockedBy };
+  if (sightings < stuckAfter) return { ...ruling, blockedBy };
   const advice = `Operation ${blockedBy} was in the way of ${sightings} attempts and looks stuck. Find it in the Activity Log; wait for it or cancel it, or give its id to Azure support.`;
   return { class: 'permanent', retry: false, rule: 'stuck-operation', advice, blockedBy };
 }

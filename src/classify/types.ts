@@ -1,4 +1,5 @@
 import type { ErrorClass, Position } from '../manifest/types.js';
+import type { Change } from '../terraform/plan.js';
 
 /** One error, from Terraform's event stream or from a log. */
 export interface RawError {
@@ -66,6 +67,8 @@ export interface Context {
   userRules?: readonly UserRule[];
   /** Gives the writes that may explain an error which names these things. It is not called for a transient error. */
   run?: (said: Mentions) => RunView;
+  /** The updates that the run has yet to apply. They can explain why a delete is refused. */
+  plannedUpdates?: readonly Change[];
   /** Verdicts on this target's earlier attempts, oldest first. */
   earlier?: readonly Verdict[];
   /** The step that failed; `create` if left out. An update reads before it writes, in the words of a read back. */
@@ -125,11 +128,14 @@ export interface Verdict {
   blockedBy?: string;
   /** The addresses of related writes. The next attempt waits for those that are still in flight. */
   waitFor?: string[];
+  /** The planned updates that a refused delete has to follow. Waiting alone does not help. */
+  afterUpdates?: string[];
   /** In place of the class's default. With `retry` false, they only make sure that the error lasts. */
   attempts?: number;
 }
 
-export type Decision = Pick<
+/** The part of a verdict that a rule decides. The rest is read from the error. */
+export type Ruling = Pick<
   Verdict,
-  'class' | 'retry' | 'rule' | 'advice' | 'blockedBy' | 'waitFor' | 'attempts'
+  'class' | 'retry' | 'rule' | 'advice' | 'blockedBy' | 'waitFor' | 'afterUpdates' | 'attempts'
 >;

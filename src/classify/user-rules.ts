@@ -2,7 +2,7 @@
 import { createContext, Script } from 'node:vm';
 import { formatRegExp } from '../manifest/regexp.js';
 import { CLASSES } from './classes.js';
-import type { Decision, UserRule } from './types.js';
+import type { Ruling, UserRule } from './types.js';
 
 export const MATCH_LIMIT_MS = 1000;
 /** For a pattern that has already run out of time, so that a thousand errors do not cost a second each. */
@@ -26,7 +26,7 @@ function matches(pattern: RegExp, texts: string[]): boolean | undefined {
 }
 
 /** The first entry that matches one of the texts decides. */
-export function byManifest(texts: string[], entries: readonly UserRule[] = []): Decision | undefined {
+export function byManifest(texts: string[], entries: readonly UserRule[] = []): Ruling | undefined {
   for (const { match, class: kind, at } of entries) {
     const found = matches(match, texts);
     if (found === false) continue;

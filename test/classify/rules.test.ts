@@ -3,12 +3,18 @@ import fc from 'fast-check';
 import { classify } from '../../src/classify/classify.js';
 import { errorsIn } from '../../src/classify/log/index.js';
 import { ERROR_CLASSES } from '../../src/manifest/types.js';
-import { busyRun, run, unrelatedRun } from './runs.js';
+import { azureId, busyRun, run, stepOf, unrelatedRun } from './runs.js';
 import { boxed, id, raw, RULES } from './samples.js';
 
 const SEED = 20260302;
 const tree = { address: 'azurerm_tree.t', values: { name: 'south' } };
+const orchard = azureId('Orchard/orchards/north');
+const ladder = { address: 'azurerm_ladder.l', id: azureId('Orchard/ladders/l'), old: { orchard } };
 const RUNS = {
+  'used-until-update': {
+    ...run({ address: 'azurerm_orchard.o', id: orchard, action: 'delete' }),
+    plannedUpdates: [stepOf({ ...ladder, action: 'update' }).change],
+  },
   'not-released-yet': busyRun('delete'),
   'names-recent-write': run({ address: 'azurerm_ladder.l' }, tree),
   'name-not-freed-yet': run(tree, { ...tree, action: 'delete' }),

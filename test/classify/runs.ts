@@ -1,5 +1,5 @@
 // Made-up runs, for classifying an error in context.
-import { contextOf, type Step } from '../../src/classify/context/run.js';
+import { contextOf, type JournalEntry } from '../../src/classify/context/run.js';
 import type { Context } from '../../src/classify/types.js';
 import { addressOf } from '../../src/terraform/address.js';
 import { Dependencies } from '../../src/terraform/graph.js';
@@ -9,7 +9,7 @@ export const NOW = 3_600_000;
 export const groupId = (name = 'rg') => `/subscriptions/0/resourceGroups/${name}`;
 export const azureId = (path: string, group?: string) => `${groupId(group)}/providers/Microsoft.${path}`;
 
-export interface Made extends Partial<Omit<Step, 'change'>> {
+export interface Made extends Partial<Omit<JournalEntry, 'change'>> {
   address: string;
   values?: object;
   /** For an update. */
@@ -18,7 +18,7 @@ export interface Made extends Partial<Omit<Step, 'change'>> {
   needs?: string[];
 }
 
-export function stepOf({ address, action = 'create', values = {}, old, id, ...times }: Made): Step {
+export function stepOf({ address, action = 'create', values = {}, old, id, ...times }: Made): JournalEntry {
   const change: Change = {
     address: addressOf(address),
     action,

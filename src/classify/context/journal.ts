@@ -6,7 +6,7 @@ import { writeKeys } from './keys.js';
 import { resourceOf } from './resource.js';
 
 /** One create, update or delete that Terraform has started: an entry of the run's journal. */
-export interface Step {
+export interface JournalEntry {
   change: Change;
   action: 'create' | 'update' | 'delete';
   /** The object's id, once the step has succeeded. */
@@ -34,16 +34,16 @@ export function sharedModules(address: Address, block: Address): string[] {
 }
 
 export class Journal {
-  static readonly #known = new WeakMap<readonly Step[], Journal>();
+  static readonly #known = new WeakMap<readonly JournalEntry[], Journal>();
 
-  readonly #latest = new Map<string, Step[]>();
-  readonly #byAddress = new Map<string, Step[]>();
-  readonly #written = new Map<Step, Written>();
-  readonly #inFlight = new Set<Step>();
+  readonly #latest = new Map<string, JournalEntry[]>();
+  readonly #byAddress = new Map<string, JournalEntry[]>();
+  readonly #written = new Map<JournalEntry, Written>();
+  readonly #inFlight = new Set<JournalEntry>();
   #count = 0;
 
   /** `steps` may have grown since the last call, and those in flight may have ended. Only these are indexed again. */
-  static of(steps: readonly Step[]): Journal {
+  static of(steps: readonly JournalEntry[]): Journal {
     const journal = Journal.#known.get(steps) ?? new Journal();
     Journal.#known.set(steps, journal);
     // A create gets its id when it ends.
@@ -58,16 +58,16 @@ export class Journal {
   }
 
   /** Oldest first. */
-  at(address: string): readonly Step[] {
+  at(address: string): readonly JournalEntry[] {
     return this.#byAddress.get(address) ?? [];
   }
 
   /** The latest steps under the key, each with what it wrote. */
-  find(key: string): [Step, Written][] {
+  find(key: string): [JournalEntry, Written][] {
     return (this.#latest.get(key) ?? []).map((step) => [step, this.#written.get(step) as Written]);
   }
 
-  #index(step: Step): void {
+  #index(step: JournalEntry): void {
     if (step.endedAt === undefined) this.#inFlight.add(step);
     else this.#inFlight.delete(step);
     if (step.ok === false) return;

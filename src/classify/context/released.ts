@@ -10,7 +10,7 @@ const LINK = /^(?:serviceassociation|resourcenavigation)links$/;
 const SERVICE = /(?<=delegation".{0,400}"|^)microsoft\.\w+/g;
 
 /** Whether the write ended a use of the target. */
-function letGo(write: Write, { target }: Evidence): boolean {
+export function letGo(write: Write, { target }: Evidence): boolean {
   const { id = '' } = target;
   const used = id !== '' && write.old.refs.some((ref) => isWithin(ref, id));
   if (write.action === 'update') return used && !write.refs.some((ref) => isWithin(ref, id));
@@ -23,7 +23,7 @@ function wasBehind(write: Write, blocker: string, evidence: Evidence): boolean {
   if (write.id === id) return false;
   if (write.action === 'delete' && holds(write, blocker)) return true;
   if (!letGo(write, evidence)) return false;
-  if (write.action === 'update') return holds(write, blocker);
+  if (write.action === 'update' && !LINK.test(kindIn(blocker))) return holds(write, blocker);
   if (!isResourceId(write.id) || isWithin(write.id ?? '', id)) return false;
   if (LINK.test(kindIn(blocker))) {
     // A subnet is delegated to one service, and the link is that service's.

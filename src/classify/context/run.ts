@@ -6,20 +6,20 @@ import type { Dependencies } from '../../terraform/graph.js';
 import type { Change } from '../../terraform/plan.js';
 import type { Context, Mentions, RunView, Verdict, Write } from '../types.js';
 import { isResourceId } from './azure-id.js';
-import { blockKey, Journal, sharedModules, type Step } from './journal.js';
+import { blockKey, Journal, sharedModules, type JournalEntry } from './journal.js';
 import { errorKeys } from './keys.js';
 import { Relations } from './relations.js';
 import { resourceOf } from './resource.js';
 
-export type { Step };
+export type { JournalEntry };
 
 export interface Situation {
-  /** What failed. It need not be a resource. */
+  /** The address of what failed. It need not be a resource. */
   address: string;
   change?: Change;
   action?: Context['action'];
   /** The steps of earlier applies, then those of this one. Each list is oldest first, and is only ever added to. */
-  journals: readonly (readonly Step[])[];
+  journals: readonly (readonly JournalEntry[])[];
   /** Whether a step in flight is itself waiting for another, and so explains nothing. */
   isWaiting?: (address: string) => boolean;
   graph: Dependencies;
@@ -58,7 +58,7 @@ function viewOf(situation: Situation, said: Mentions): RunView {
   const own = journals.flatMap((journal) => journal.at(text)).at(-1);
   const [startedAt, failedAt] = own && own.ok !== true ? [own.startedAt, own.endedAt ?? now] : [now, now];
 
-  const counts = ({ change: other, action, endedAt, ok }: Step) => {
+  const counts = ({ change: other, action, endedAt, ok }: JournalEntry) => {
     // Of the resource's own steps only one can explain its error: the delete that began its replacement.
     if (other.address.text === text && !(ok && action === 'delete' && own?.action === 'create')) return false;
     if (endedAt === undefined) return !isWaiting?.(other.address.text);

@@ -10,7 +10,7 @@ import { REJECTED } from './fallbacks.js';
 import { DENIED, IN_USE, NOT_FOUND, TAKEN } from './phrases.js';
 import type { Rule, RuleTable } from './rule.js';
 
-/** This one needs no other write: the run knows that the step was a create, which the text does not say. */
+/** A timeout reads the same for a create and an update. Only the run knows that it was a create. */
 export const TIMED_OUT: Rule = {
   id: 'create-timed-out',
   class: 'server',
@@ -38,7 +38,16 @@ export const FAILED_WITHOUT_REASON: Rule = {
     'creating Cache (Name: "crates"): polling after Create: polling failed: the Azure API returned the following error: Status: "Failed" Code: "" Message: "The operation failed."',
 };
 
-/** For an error whose rule says nothing about the run. They go by what kind of thing the error complains of. */
+/** This one goes by the updates that the run has yet to apply, and not by its writes. */
+export const USED_UNTIL_UPDATE: Rule = {
+  id: 'used-until-update',
+  class: 'ordering',
+  action: 'delete',
+  advice: 'An update in the same plan stops using the object, so the delete has to follow that update.',
+  sample: 'Status=400 Code="InUseOrchardCannotBeDeleted" Message="The orchard is in use by a ladder."',
+};
+
+/** For an error whose own rule has neither `onlyAfter` nor `explainedBy`. Each looks for one kind of complaint. */
 export const BY_COMPLAINT: readonly Rule[] = [
   {
     id: 'not-released-yet',
@@ -74,7 +83,7 @@ export const BY_COMPLAINT: readonly Rule[] = [
   },
 ];
 
-/** For every error, within its rule's `explainedBy`. */
+/** For any error that names a recent write. The `explainedBy` of the error's own rule limits which writes count. */
 export const BY_NAME: readonly Rule[] = [
   {
     id: 'name-not-freed-yet',
@@ -110,5 +119,5 @@ export const BESIDE_SIBLING: Rule = {
 
 export const CONTEXTUAL: RuleTable = {
   title: 'Errors that the run itself explains',
-  rules: [TIMED_OUT, FAILED_WITHOUT_REASON, ...BY_COMPLAINT, ...BY_NAME, BESIDE_SIBLING],
+  rules: [TIMED_OUT, FAILED_WITHOUT_REASON, USED_UNTIL_UPDATE, ...BY_COMPLAINT, ...BY_NAME, BESIDE_SIBLING],
 };

@@ -26,7 +26,7 @@ export interface Rule {
   /** The error is `permanent` unless the run has just done this. */
   onlyAfter?: Prerequisite;
   /** In contextual.ts: the step that failed, which only a run knows. */
-  action?: 'create';
+  action?: 'create' | 'delete';
   /**
    * For an error that is not retried by its text: only these writes can explain it, and only if it names them.
    * A quota has none. A taken name has `delete`, of whatever held the name, and so has each rule of class `exists`.

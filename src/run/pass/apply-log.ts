@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import type { Step } from '../../classify/context/run.js';
+import type { JournalEntry } from '../../classify/context/run.js';
 import { writes, type Change, type Invocation } from '../../terraform/plan.js';
 import type { Message } from '../../terraform/stream.js';
 import { tally, countsOf } from '../summary/counts.js';
@@ -11,14 +11,14 @@ import type { Counts } from '../summary/types.js';
  */
 export class ApplyLog {
   /** Each create, update and delete that Terraform has started, oldest first. A replacement is two steps. */
-  readonly steps: Step[] = [];
+  readonly steps: JournalEntry[] = [];
   /** The step that failed, or has not ended, at each address. */
-  readonly unfinished = new Map<string, Step>();
+  readonly unfinished = new Map<string, JournalEntry>();
   /** Emits `change` when a step ends. */
   readonly events = new EventEmitter().setMaxListeners(0);
   /** How long the last failed provider call took. Its step is longer: that includes lanes and earlier attempts. */
   readonly failedCallMs = new Map<string, number>();
-  readonly #stepsAt = new Map<string, Step[]>();
+  readonly #stepsAt = new Map<string, JournalEntry[]>();
   readonly #invoked = new Set<string>();
   readonly #changes: Map<string, Change>;
 
@@ -34,7 +34,7 @@ export class ApplyLog {
     const change = this.#changes.get(address);
     if (!change || (action !== 'create' && action !== 'update' && action !== 'delete')) return;
     if (type === 'apply_start') {
-      const step: Step = { change, action, startedAt: now };
+      const step: JournalEntry = { change, action, startedAt: now };
       this.steps.push(step);
       this.#stepsAt.set(address, [...this.stepsAt(address), step]);
       this.unfinished.set(address, step);
@@ -53,13 +53,13 @@ export class ApplyLog {
     for (const step of this.steps) if (step.ok === undefined) this.#end(step, { endedAt: now, ok: true });
   }
 
-  #end(step: Step, end: Pick<Step, 'endedAt' | 'ok' | 'id'>): void {
+  #end(step: JournalEntry, end: Pick<JournalEntry, 'endedAt' | 'ok' | 'id'>): void {
     Object.assign(step, end);
     const { text } = step.change.address;
     if (end.ok && this.unfinished.get(text)?.action === step.action) this.unfinished.delete(text);
   }
 
-  stepsAt(address: string): readonly Step[] {
+  stepsAt(address: string): readonly JournalEntry[] {
     return this.#stepsAt.get(address) ?? [];
   }
 

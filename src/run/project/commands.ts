@@ -17,6 +17,7 @@ import { listenerFor } from '../relay/listener.js';
 import { RelatedWrites } from '../relay/related-writes.js';
 import { answerFailedCall } from '../relay/retries-in-place.js';
 import { flagValue, type Request } from '../request.js';
+import { withRefusedDeletesLast } from '../retry/refused-deletes.js';
 import { limitAfterThrottling } from '../retry/throttling.js';
 import { runningStage, stageOf } from '../state/pending.js';
 import type { ReadyPlan, RunState } from '../state/run-state.js';
@@ -174,7 +175,7 @@ export async function apply(
     );
   const acknowledge = () => recorder.emit({ type: 'note', note: { level: 'info', text: WAITING } });
   signal.addEventListener('abort', acknowledge);
-  let outcome = await run(ready.file);
+  let outcome = await run(withRefusedDeletesLast(project, state, ready));
   // Recent versions overlook a move, and an output that goes or is unknown, and refuse such a plan as an empty one.
   const isOwnRefresh = ready.kind === 'moves' || ready.kind === 'outputs';
   const zip = isOwnRefresh && outcome.errors.some(isNotApplyable) && PlanFile.open(ready.file);

@@ -21,6 +21,8 @@ export function inPlace(
   if (action === 'delete' && attempt > 1 && verdicts.some(({ status }) => status === 404)) return 'earlier';
   if (!mayRepeat || addresses.length === 0 || (run.planning && verdicts.some(mayMeanDeferral)))
     return 'return';
+  // Terraform holds the update back until this call has returned.
+  if (verdicts.some((it) => it.afterUpdates)) return 'return';
   // Only a plan can look for an object, by importing it.
   if (fates.some(({ next }) => next !== 'repeat')) return 'return';
   // If the relay cannot tell which instance a create was for, Terraform's error must say whose leftover it is.

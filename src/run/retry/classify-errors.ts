@@ -1,7 +1,7 @@
 // Turns Terraform's errors into failed attempts, one for each address.
 import { classify } from '../../classify/classify.js';
-import { contextOf, type Step } from '../../classify/context/run.js';
-import type { Context } from '../../classify/types.js';
+import { contextOf, type JournalEntry } from '../../classify/context/run.js';
+import type { Verdict } from '../../classify/types.js';
 import { groupBy } from '../../collections.js';
 import { blockOf, parseAddress } from '../../terraform/address.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
@@ -11,12 +11,13 @@ import { withoutProvisionerSecrets } from '../../secrets/provisioner.js';
 import { runningStage, stageOf } from '../state/pending.js';
 import { changeAt, NO_ADDRESS, type Attempt, type ClassifiedError } from '../state/resource.js';
 import { at, NO_GRAPH, pendingChanges, type RunState } from '../state/run-state.js';
+import { classifyDelete } from './refused-deletes.js';
 
 export type FailedStep = Pick<Attempt, 'step' | 'tookMs'>;
 
 /** The apply that the errors come from. */
 export interface During {
-  steps?: readonly Step[];
+  steps?: readonly JournalEntry[];
   isWaiting?: (address: string) => boolean;
   stepAt(address: string): FailedStep;
 }
@@ -29,7 +30,7 @@ export function classifyErrors(
   errors: Diagnostic[],
   during = PLANNING,
 ): Attempt[] {
-  const { project, recorder, clock, retriedInPlace } = tools;
+  const { project, clock, retriedInPlace } = tools;
   let pendingBlocks: Set<string> | undefined;
   const addressOf = (error: Diagnostic) => {
     const named = error.address ?? classify(error).address ?? '';
@@ -54,19 +55,23 @@ export function classifyErrors(
       .flatMap((it) => it.errors.map(({ verdict }) => verdict));
     const change = changeAt(at(state, address));
     const context = contextOf({ ...run, address, change, earlier, action: step === 'apply' ? 'read' : step });
-    const classified = own.map((error) => classifyOne(tools, error, context));
+    const verdictOf = (error: Diagnostic) =>
+      step === 'delete'
+        ? classifyDelete(state, address, error, { ...context, steps: during.steps ?? [] })
+        : classify(error, context);
+    const classified = own.map((error) => masked(tools, error, verdictOf(error)));
     const stage = stageOf(state, address) ?? runningStage(state);
     return { address, stage, step, tookMs, errors: classified as [ClassifiedError, ...ClassifiedError[]] };
   });
 }
 
-function classifyOne(
+function masked(
   { project, recorder }: Pick<Tools, 'project' | 'recorder'>,
   error: Diagnostic,
-  context: Context,
+  verdict: Verdict,
 ): ClassifiedError {
   const diagnostic = withoutProvisionerSecrets(error, recorder.secretive, recorder.secrets, project);
   // The cause is cut short, so it is taken from masked text: half a secret would escape the mask.
   const { cause } = classify(recorder.secrets.maskAll(diagnostic));
-  return { diagnostic, verdict: { ...classify(error, context), cause } };
+  return { diagnostic, verdict: { ...verdict, cause } };
 }

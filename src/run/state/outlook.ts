@@ -6,7 +6,7 @@ import type { Item } from '../../plan/work.js';
 import type { Change } from '../../terraform/plan.js';
 import { hasDone, hasPassed } from './batches.js';
 import { workOf } from './pending.js';
-import { changeAt, NO_ADDRESS } from './resource.js';
+import { awaitedUpdates, changeAt, NO_ADDRESS } from './resource.js';
 import { addressesWhere, at, failuresOf, pendingChanges, type RunState } from './run-state.js';
 
 export interface Outlook {
@@ -35,16 +35,36 @@ function lookAhead(state: RunState): Outlook {
   const having = (kind: string) =>
     addressesWhere(state, ({ status }) => status.kind === kind).filter((it) => it !== NO_ADDRESS);
   const [failures, waiting] = [failuresOf(state), having('waiting')];
-  const failed = { addresses: having('failed'), stages: failures.flatMap(({ stage }) => stage ?? []) };
+  const behind = (addresses: string[]) => waitingOn(addresses, schedule, workOf(state), { left, tried });
+  const failed = {
+    addresses: withRefusedDeletes(state, having('failed'), behind),
+    stages: failures.flatMap(({ stage }) => stage ?? []),
+  };
   return {
     left,
     stopped:
       failures.length > 0
         ? heldBack(failed, schedule, workOf(state), { left, tried })
         : { items: new Set(), stages: new Set() },
-    delayed: waiting.length > 0 ? waitingOn(waiting, schedule, workOf(state), { left, tried }) : new Set(),
+    delayed: waiting.length > 0 ? behind(withRefusedDeletes(state, waiting, behind)) : new Set(),
     unforeseen: pendingChanges(state).filter(({ address }) => !placed.has(address.text)),
   };
+}
+
+/** Adds each refused delete whose update is held back with these addresses. Azure would refuse it again. */
+function withRefusedDeletes(
+  state: RunState,
+  addresses: string[],
+  behind: (addresses: string[]) => Set<Item>,
+): string[] {
+  const own = new Set(addresses);
+  const refused = addressesWhere(state, (it) => changeAt(it) && awaitedUpdates(it).length > 0);
+  if (own.size === 0 || refused.length === 0) return addresses;
+  const held = new Set([...behind(addresses)].map(({ address }) => address.text));
+  const more = refused.filter(
+    (it) => !own.has(it) && awaitedUpdates(at(state, it)).some((update) => held.has(update)),
+  );
+  return more.length === 0 ? addresses : withRefusedDeletes(state, [...addresses, ...more], behind);
 }
 
 function isLeft(state: RunState, item: Placed): boolean {

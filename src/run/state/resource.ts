@@ -164,3 +164,8 @@ export function failing(resource: Resource, failures: NonEmpty<Failure>): Resour
   const all = status.kind === 'failed' ? ([...status.failures, ...failures] as const) : failures;
   return { ...resource, status: { kind: 'failed', failures: all, work: workAt(resource) } };
 }
+
+/** The updates that the resource's delete has to follow, because Azure refused it before them. */
+export function awaitedUpdates({ attempts }: Resource): string[] {
+  return attempts.flatMap(({ errors }) => errors.flatMap(({ verdict }) => verdict.afterUpdates ?? []));
+}

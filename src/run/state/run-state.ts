@@ -1,6 +1,6 @@
 // The state of a run: one value that is never changed, only replaced. It lives in memory alone, because
 // Terraform's own state is what a later run resumes from.
-import type { Step } from '../../classify/context/run.js';
+import type { JournalEntry } from '../../classify/context/run.js';
 import type { Manifest } from '../../manifest/types.js';
 import type { Refusal } from '../../plan/refusal.js';
 import { NO_SCHEDULE, type Pass, type Schedule } from '../../plan/schedule.js';
@@ -103,7 +103,7 @@ export interface RunState {
   readonly drifted: ReadonlyMap<string, Address>;
 
   /** Every create, update and delete so far, oldest first. It tells whether an error is worth waiting for. */
-  readonly journal: readonly Step[];
+  readonly journal: readonly JournalEntry[];
   /** The hazards that the user has been asked about. */
   readonly hazardsShown: ReadonlySet<string>;
 
