@@ -1,9 +1,14 @@
+// The planner on large plans: from Terraform's JSON to the passes and their targets.
 import { fileURLToPath } from 'node:url';
 import { execa, execaNode } from 'execa';
 import { goal, median, type Bench } from './measure.js';
 
 const SCRIPT = fileURLToPath(new URL('schedule-once.js', import.meta.url));
-const SHAPES = { blocks: 'a block each', instances: 'five blocks in a for_each module' };
+const SHAPES = {
+  blocks: 'a block each',
+  instances: 'five blocks in a for_each module',
+  rollout: 'that module in a rollout of ten batches',
+};
 
 async function measure(shape: string, size: number, count: number) {
   const runs = [];
