@@ -1,32 +1,38 @@
-// Runs azstage beside plain Terraform on many generated cases, and says what they exercised.
+// Runs azstage beside plain Terraform on many generated cases, and says what they found and exercised.
 import { randomInt } from 'node:crypto';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { PROVIDER_FAULT } from '../test/support/differential/coverage.js';
-import { check, type Verdict } from '../test/support/differential/property.js';
+import { parse } from 'yaml';
+import { check, judge, type Verdict } from '../test/support/differential/property.js';
+import { describe, type Scenario } from '../test/support/differential/scenario.js';
 import { testTool } from '../test/support/toolchain.js';
 
-const USAGE = 'Usage: npm run soak -- [SEED [COUNT]] [--workers=3] [--shrink=SECONDS]';
-/** Without a COUNT, the soak goes on until it has compared this many cases in which the provider refused a call. */
-const ENOUGH = 500;
-/** If these do not give enough, the generator is broken. */
-const MOST_SEEDS = 750;
+const USAGE = `Usage: npm run soak -- [SEED [COUNT]] [--workers=3] [--shrink=SECONDS] [--keep=FOLDER]
+       npm run soak -- --case=FILE`;
+
+type Result = Verdict & { seed: number };
 
 function readArguments() {
-  const options = { workers: { type: 'string' }, shrink: { type: 'string' } } as const;
-  const whole = (text: string, least: number) => {
-    if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
-    throw new Error(`Expected a whole number of ${least} or more, not "${text}".`);
+  const text = { type: 'string' } as const;
+  const whole = (given: string, least: number) => {
+    if (/^\d{1,9}$/.test(given) && Number(given) >= least) return Number(given);
+    throw new Error(`Expected a whole number of ${least} or more, not "${given}".`);
   };
   try {
+    const options = { workers: text, shrink: text, keep: text, case: text };
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
-    const [seed = String(randomInt(1e8)), count, surplus] = positionals;
+    const { workers = '3', shrink = '0', keep, case: file } = values;
+    const [seed = String(randomInt(1e8)), count = '500', surplus] = positionals;
     if (surplus !== undefined) throw new Error(`Unexpected argument "${surplus}".`);
-    const { workers = '3', shrink = '0' } = values;
+    if (keep) mkdirSync(keep, { recursive: true });
     return {
       first: whole(seed, 0),
-      count: count === undefined ? undefined : whole(count, 1),
+      count: whole(count, 1),
       workers: whole(workers, 1),
       shrink: whole(shrink, 0),
+      keep,
+      kept: file ? (parse(readFileSync(file, 'utf8')) as Scenario) : undefined,
     };
   } catch (error) {
     console.error(`${(error as Error).message}\n${USAGE}`);
@@ -34,56 +40,78 @@ function readArguments() {
   }
 }
 
-function printFrequencies(title: string, cases: Record<string, boolean>[]) {
-  console.log(`\n${title}`);
-  for (const name of Object.keys(cases[0] ?? {})) {
-    const count = cases.filter((it) => it[name]).length;
-    const share = `${Math.round((100 * count) / cases.length)}%`;
-    console.log(`${String(count).padStart(6)} ${share.padStart(4)}  ${name}`);
-  }
+const { first, count, workers, shrink, keep, kept } = readArguments();
+if (kept) {
+  const { outcome, problems, endings, story } = await judge(kept);
+  console.log([story, '', outcome, ...endings, ...problems].join('\n'));
+  process.exit(outcome === 'kept' ? 0 : 1);
 }
 
-const { first, count, workers, shrink } = readArguments();
-const seeds = Array.from({ length: count ?? MOST_SEEDS }, (_, i) => first + i);
-const verdicts = new Map<number, Verdict>();
+const results: Result[] = [];
+const compared = () => results.filter(({ outcome }) => outcome !== 'rejected');
 const started = Date.now();
+const seconds = () => Math.round((Date.now() - started) / 1000);
 console.log(`Seeds from ${first} on ${testTool}`);
 
-const withFaults = () => [...verdicts.values()].filter(({ features }) => features[PROVIDER_FAULT]).length;
-const needsMore = () => count === undefined && withFaults() < ENOUGH;
+function tell({ seed, outcome, problems, scenario, story, endings, isBareRefusal }: Result) {
+  const soak = `AZSTAGE_TEST_TOOL=${testTool} npm run soak --`;
+  const isFinding = outcome === 'different' || isBareRefusal;
+  if (count === 1) console.log(`\n${describe(scenario)}\n${story}`);
+  if (outcome === 'rejected')
+    console.log(`\nSeed ${seed}: Terraform rejects it: ${problems[0].split('\n')[0]}`);
+  if (isFinding) {
+    const title = outcome === 'different' ? outcome : 'refused, although it has no checkpoint';
+    console.log(
+      `\nSeed ${seed}: ${title}\n${problems.map((it) => `${it}\n`).join('')}Shrink: ${soak} ${seed} 1 --shrink=120`,
+    );
+  }
+  if (keep && (isFinding || endings.length > 0 || count === 1)) {
+    const file = join(keep, `${seed}.yaml`);
+    const account = [outcome, ...endings, ...problems, '', story].join('\n').replace(/^(# )?/gm, '# ');
+    writeFileSync(file, `${account}\n${describe(scenario)}`);
+    if (isFinding) console.log(`Replay: ${soak} --case=${file}`);
+  }
+  if (results.length % 50 === 0) console.log(`\n${results.length} done in ${seconds()} s`);
+}
 
-const queue = seeds.values();
+/** Plain Terraform rejects a few cases. If it rejects half, the generator is broken. */
+const lastSeed = count === 1 ? first : first + 2 * count;
+let next = first;
+let running = 0;
+let isStopping = false;
+// `kill` ends a soak early, with its counts. Ctrl-C would reach the cases' own processes too.
+process.once('SIGTERM', () => (isStopping = true));
+
 async function work() {
-  for (const seed of queue) {
-    const verdict = await check(seed, shrink * 1000);
-    verdicts.set(seed, verdict);
-    if (verdict.outcome !== 'same')
-      console.log(`\nSeed ${seed}: ${verdict.outcome}\n${verdict.problems.join('\n')}`);
-    if (verdict.outcome === 'different' || count === 1) console.log(`${verdict.story}\n`);
-    if (verdicts.size % 50 === 0) console.log(`${verdicts.size} done`);
-    if (count === undefined && !needsMore()) return;
+  while (!isStopping && compared().length + running < count && next <= lastSeed) {
+    const seed = next++;
+    running++;
+    const result = { ...(await check(seed, shrink * 1000)), seed };
+    running--;
+    results.push(result);
+    tell(result);
   }
 }
 await Promise.all(Array.from({ length: workers }, work));
 
-const having = (outcome: Verdict['outcome']) =>
-  seeds.filter((seed) => verdicts.get(seed)?.outcome === outcome);
-const [same, different, rejected] = [having('same'), having('different'), having('rejected')];
-const compared = [...verdicts.values()].filter(({ outcome }) => outcome !== 'rejected');
-printFrequencies(
-  'Cases with each feature',
-  compared.map(({ features }) => features),
-);
-printFrequencies(
-  'Cases with each kind of staging',
-  compared.map(({ staging }) => staging),
-);
-console.log(
-  `\n${same.length} same (${same.filter((seed) => verdicts.get(seed)?.features[PROVIDER_FAULT]).length} in which ${PROVIDER_FAULT}), ${different.length} different, ` +
-    `${rejected.length} rejected by plain Terraform, in ${Math.round((Date.now() - started) / 1000)} s`,
-);
-for (const seed of different) {
-  console.log(`Replay and shrink: AZSTAGE_TEST_TOOL=${testTool} npm run soak -- ${seed} 1 --shrink=120`);
+function printShares(title: string, names: string[], holds: (result: Result, name: string) => boolean) {
+  console.log(`\n${title}`);
+  for (const name of names) {
+    const cases = compared().filter((it) => holds(it, name)).length;
+    const share = `${Math.round((100 * cases) / compared().length)}%`;
+    console.log(`${String(cases).padStart(6)} ${share.padStart(4)}  ${name}`);
+  }
 }
-if (needsMore()) console.log(`Fewer than ${ENOUGH} cases met a refusal.`);
-if (different.length > 0 || needsMore() || compared.length === 0) process.exitCode = 1;
+
+const features = Object.keys(compared()[0]?.features ?? {});
+const endings = [...new Set(results.flatMap((it) => it.endings))].sort();
+printShares('Cases with each feature', features, (it, name) => it.features[name]);
+printShares('Refusals, safe stops and failed checks', endings, (it, name) => it.endings.includes(name));
+
+const different = results.filter(({ outcome }) => outcome === 'different').map(({ seed }) => seed);
+console.log(
+  `\n${compared().length - different.length} kept the promise, ${different.length} different, ` +
+    `${results.length - compared().length} rejected by plain Terraform, in ${seconds()} s`,
+);
+if (different.length > 0) console.log(`Different: ${different.sort((a, b) => a - b).join(' ')}`);
+if (different.length > 0 || compared().length < count) process.exitCode = 1;

@@ -29,8 +29,8 @@ const CASES = [
 
 for (const { seed, claim, shows } of CASES) {
   test(`[core] seed ${seed}: ${claim}`, async (t) => {
-    const { problems, story, features, staging } = await check(seed);
+    const { problems, story, features } = await check(seed);
     t.deepEqual(problems, [], story);
-    t.like({ ...features, ...staging }, Object.fromEntries(shows.map((name) => [name, true])), story);
+    t.like(features, Object.fromEntries(shows.map((name) => [name, true])), story);
   });
 }

@@ -3,9 +3,7 @@ import type { ExecutionContext } from 'ava';
 import { parse } from 'yaml';
 import { appliesIn, manifest, scripted, succeeds } from '../fixtures/relay.js';
 import { APPLY } from '../fixtures/steps.js';
-import type { Scenario } from '../support/differential/scenario.js';
-import { age, objectsIn } from '../support/differential/state.js';
-import { STATE } from '../support/differential/stops.js';
+import { age, objectsIn, STATE } from '../support/differential/state.js';
 import { thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 
@@ -63,7 +61,7 @@ test('a destroy keeps its order where -parallelism leaves no room to wait [extra
 async function withDeposedCluster(t: ExecutionContext) {
   const p = await scripted(t, thing('link') + thing('cluster'), { files: stagesOf('link', 'cluster') });
   await succeeds(t, p.terraform(...APPLY));
-  p.write({ [STATE]: age(p.read(STATE), { deposed: ['scriptable_thing.cluster'] } as Scenario) });
+  p.write({ [STATE]: age(p.read(STATE), { deposed: ['scriptable_thing.cluster'] }) });
   p.scriptable.reset();
   return p;
 }

@@ -40,7 +40,7 @@ export function surplusWrites(writes: Call[], steps: Step[]): string[] {
 
 /** Through the relay, Terraform never hears of a refusal that left nothing behind. */
 export function notRetriedInPlace(
-  { relay = true, faults = [], refusals = [], flags = [] }: Scenario,
+  { relay = true, faults = [], refusals = [] }: Scenario,
   writes: Call[],
   steps: Step[],
 ): string[] {
@@ -51,7 +51,6 @@ export function notRetriedInPlace(
   const givenUp = writes.filter(
     (call, i) => call.error && !writes.slice(i + 1).some((later) => keyOf(later) === keyOf(call)),
   );
-  // In a destroy, a delete with no room to wait for its stage fails too, but never reaches the provider.
-  const failed = flags.includes('-destroy') ? [] : steps.filter(({ end }) => end === undefined);
+  const failed = steps.filter(({ end }) => end === undefined);
   return [...givenUp.map(({ action, name }) => `${action} ${name}`), ...failed.map(({ name }) => name)];
 }

@@ -106,7 +106,7 @@ function links(resource: Resource, { resources, values }: Layout, modules: Modul
   >;
   const earlier = resources.slice(0, resources.indexOf(resource));
   const siblings = earlier.filter((it) => it.scope === scope);
-  for (const { to, kind, days } of genes.links) {
+  for (const { to, kind, days, sameKey } of genes.links) {
     const source = pick(kind.startsWith('trigger by') && siblings.length > 0 ? siblings : earlier, to);
     if (!source?.present || !holdsOn(values, days)) continue;
     const child = callsTo(source.scope).find(({ parent }) => parent === scope);
@@ -114,6 +114,8 @@ function links(resource: Resource, { resources, values }: Layout, modules: Modul
       source.by === resource.by && source.by !== 'none' && source.keys.length >= resource.keys.length;
     const key = paired ? `[${source.by === 'count' ? 'count.index' : 'each.key'}]` : source.keys[0];
     const instance = source.scope === scope && source.keys.length > 0 && local(source) + key;
+    const read = (attribute: string) =>
+      sameKey && paired && instance ? `${instance}.${attribute}` : modules.read(source, attribute, scope);
 
     if (kind === 'depends_on' && source.scope === scope) found.dependsOn.push(local(source));
     else if (kind === 'depends_on' && child) found.dependsOn.push(`module.${child.name}`);
@@ -123,10 +125,9 @@ function links(resource: Resource, { resources, values }: Layout, modules: Modul
       found.triggers.push(`${instance}.${to % 2 ? 'id' : 'input'}`);
     else if (kind === 'one instance' && instance) found.input.push(`${instance}.output`);
     else if (kind === 'parent' && genes.type === 'scriptable_thing' && genes.parent)
-      found.parent.push(modules.read(source, 'id', scope));
-    else if (kind === 'triggers_replace')
-      found.replaceOn.push(modules.read(source, to % 2 ? 'output' : 'id', scope));
-    else found.input.push(modules.read(source, kind === 'output' ? 'output' : 'id', scope));
+      found.parent.push(read('id'));
+    else if (kind === 'triggers_replace') found.replaceOn.push(read(to % 2 ? 'output' : 'id'));
+    else found.input.push(read(kind === 'output' ? 'output' : 'id'));
   }
   return found;
 }

@@ -1,15 +1,13 @@
 // What a comparison really exercised, read from the two runs: a generated feature may well come to nothing.
 import { rivalsIn } from './calls.js';
 import type { Comparison } from './oracle.js';
-import type { Scenario } from './scenario.js';
-import { STOPS } from './stops.js';
+import { batchesIn } from './rollouts.js';
+import { hasCheckpoint } from './scenario.js';
 
 export const PROVIDER_FAULT = 'the provider refused a call';
 
-export function featuresOf(
-  scenario: Scenario,
-  { plain, staged, calls }: Comparison,
-): Record<string, boolean> {
+export function featuresOf({ facts, calls }: Comparison): Record<string, boolean> {
+  const { scenario, plain } = facts;
   const { flags = [], approval, deposed = [], after } = scenario;
   const changes = plain.stream.flatMap(({ change }) => change ?? []);
   const planned = (action: string) => changes.some((it) => it.action === action);
@@ -25,7 +23,7 @@ export function featuresOf(
   const createdFirst = plain.steps.filter(({ action, address, start }) =>
     plain.steps.some((it) => action === 'create' && it.name === `delete ${address}` && it.start > start),
   );
-  const failed = (action: string) => staged.steps.some((it) => it.action === action && it.end === undefined);
+  const failed = (action: string) => facts.steps.some((it) => it.action === action && it.end === undefined);
   const refused = (action: string) => calls.some((it) => it.action === action && it.error);
   const writes = calls.filter(({ action }) => action !== 'read');
   return {
@@ -70,32 +68,52 @@ export function featuresOf(
   };
 }
 
-export function stagingOf({
-  staged: { events, summary },
-  warned,
-  stop,
-}: Comparison): Record<string, boolean> {
-  const passes = events.filter((event) => event.type === 'pass-start');
-  const planned = summary.plan?.passes.length ?? 0;
-  const noted = (text: RegExp) =>
-    [...(summary.plan?.notes ?? []), ...summary.notes].some((it) => text.test(it.text));
-  const did = (activity: RegExp) => events.some((it) => it.type === 'activity' && activity.test(it.text));
-  const deferred = summary.plan?.stages.some((stage) => stage.deferred.length > 0) ?? false;
+export function stagingOf({ facts, staged: { events }, excuses }: Comparison): Record<string, boolean> {
+  const { runs, stages, scenario, steps } = facts;
+  const applies = runs.flatMap((run) => run.applies);
+  const passes = applies.filter((it) => it.steps.length > 0 && !it.faulted);
+  const checks = runs.flatMap((run) => run.checks);
+  const shown = runs[0].summary.plan;
+  const ran = (kind: string, passed: boolean) =>
+    checks.some((it) => it.kind === kind && it.passed === passed);
+  const hasBatches = (target: RegExp) =>
+    stages.all.some(
+      (stage) => target.test(stage.targets[0]) && runs.some((run) => batchesIn(facts, run, stage).length > 1),
+    );
+  const byKey = steps.filter(({ address }) => !stages.rolloutKey(address) && stages.partingKeys(address)[0]);
+  const waited = (it: (typeof steps)[number]) =>
+    facts.mayWait(it) &&
+    checks.some(({ place, stage }) => place < it.start && stage !== stages.of(it.address)?.name);
   return {
-    'staged: several passes, retries aside': passes.length > 1 && (planned > 1 || deferred),
-    'three passes or more, retries aside': passes.length > 2 && planned > 2,
-    'stages merged around a delete': noted(/are merged/),
-    'pulled in from a later stage': noted(/pulls that in/),
-    'a lane bore on the changes': (summary.plan?.lanes.length ?? 0) > 0,
-    'a pass with limited parallelism': passes.some(({ parallelism }) => parallelism !== undefined),
-    'a gate opened': events.some((it) => it.type === 'gate' && it.phase === 'open'),
-    'deferred blocks': deferred,
-    'stopped before a delete under deferred instances': warned,
-    'moves recorded first': did(/moves/),
-    'outputs refreshed last': did(/outputs up to date/),
-    'perpetual diff applied again': noted(/^Applied again/),
+    'several passes, retries aside': passes.length > 1,
+    'three passes or more, retries aside': passes.length > 2,
+    'no checkpoint': !hasCheckpoint(scenario),
+    'a gate opened': ran('gate', true),
+    'a gate was shut': ran('gate', false),
+    'a verify passed': ran('verify', true),
+    'a verify failed': ran('verify', false),
+    'a before hook ran': ran('before', true),
+    'an after hook ran': ran('after', true),
+    'a finally hook ran': ran('finally', true),
+    'another run wrote the state': checks.some(({ conduct }) => conduct === 'writes the state'),
+    'stages parted a block by key': new Set(byKey.map(({ address }) => stages.of(address))).size > 1,
+    'a rollout of modules, in several batches': hasBatches(/^module/),
+    'a rollout of resources, in several batches': hasBatches(/^(?!module)/),
+    'a batch baked': events.some(({ type }) => type === 'bake'),
+    '--until, then --resume': runs.length > 1 && runs[0].summary.result === 'succeeded',
+    'a failure, then --resume': runs.slice(0, -1).some(({ summary }) => summary.result === 'failed'),
+    'a change outside its stage': shown?.passes.some(({ outside = [] }) => outside.length > 0) ?? false,
+    'a delete that follows a change behind a check': steps.some(waited),
+    "Terraform's order gave way to different keys": excuses.includes('different keys'),
+    "Terraform's order gave way to stage order": excuses.includes('stage order'),
+    "Terraform's order gave way to ignore_delete_order": excuses.includes('ignore_delete_order'),
+    'deferred blocks': shown?.stages.some(({ deferred }) => deferred.length > 0) ?? false,
+    'a never-ending diff applied again': runs.some((it) =>
+      it.summary.writes?.some(({ extra }) => extra === 'repeat'),
+    ),
+    'a lane bore on the changes': (shown?.lanes.length ?? 0) > 0,
     'a write was held': events.some(({ type }) => type === 'held'),
     retried: events.some(({ type }) => type === 'retry'),
-    ...Object.fromEntries(Object.values(STOPS).map((name) => [name, name === stop])),
+    'a pass was planned again': applies.some(({ faulted }) => faulted),
   };
 }

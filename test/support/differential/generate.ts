@@ -1,5 +1,6 @@
 // From genes to a scenario.
 import { testTool } from '../toolchain.js';
+import { arranged } from './arrange.js';
 import { configuration } from './configuration.js';
 import { failsInProvisioner, type Genes } from './genes.js';
 import { blockOf, callsTo, instancesOf, layout, pick, type Layout, type Resource } from './layout.js';
@@ -12,7 +13,8 @@ export interface Variant {
   relay: boolean;
 }
 
-export function generate(genes: Genes, { provisioners, relay }: Variant): Scenario {
+export function generate(drawn: Genes, { provisioners, relay }: Variant): Scenario {
+  const genes = arranged(drawn);
   const [one, two] = [layout(genes, 'day one'), layout(genes, 'day two')];
   const features = {
     removed: testTool !== 'terraform-1.5.7',
@@ -47,14 +49,19 @@ export function generate(genes: Genes, { provisioners, relay }: Variant): Scenar
         state: halfDone && (action === 'create' || (action === 'update' && relay)),
       })),
     );
+  const written = manifest(genes, nameable, [...one.resources, ...two.resources]);
+  const pauses = genes.until && genes.approval === 'saved plan' && genes.command === 'apply';
   return {
     before: configuration(one, features),
     tainted: damaged('tainted'),
     deposed: damaged('deposed'),
     after: configuration(two, features),
-    manifest: manifest(genes, nameable),
+    manifest: written,
     flags: flags(genes, one, two),
     approval: genes.approval,
+    until: pauses ? pick(written?.stages ?? [], genes.chosen[0])?.name : undefined,
+    resumes: genes.resumes && genes.approval === 'saved plan',
+    deferred: genes.approval === 'prompt' ? undefined : genes.deferred,
     faults: faults.filter(({ times }) => times > 0),
     refusals: refusals.filter(({ times }) => times > 0),
     collisions: genes.collisions,

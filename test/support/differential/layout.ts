@@ -43,7 +43,7 @@ export const holdsOn = (day: Day, when: string) => when === 'both' || when === d
 
 function repeated({ by, sizes }: Repetition, day: Day): Repeated {
   const indexes = [...Array(sizes[day === 'day one' ? 0 : 1]).keys()];
-  const keys = indexes.map((i) => (by === 'count' ? `[${i}]` : `["${'abc'[i]}"]`));
+  const keys = indexes.map((i) => (by === 'count' ? `[${i}]` : `["${'abcd'[i]}"]`));
   return { by, keys: by === 'none' ? [''] : keys };
 }
 

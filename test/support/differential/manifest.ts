@@ -1,14 +1,10 @@
-// A manifest over the generated resources. Its order has nothing to do with their dependencies.
-import { CONSTANT_OUTPUT } from './configuration.js';
+// A manifest over the generated resources.
+import { FLEET_STAGE } from './arrange.js';
+import { withChecks } from './checks.js';
 import type { Genes } from './genes.js';
-import { blockOf, callsTo, instancesOf, local, type Resource } from './layout.js';
-import type { Lane } from './scenario.js';
-
-const GATES = {
-  none: undefined,
-  command: [{ command: ['true'] }],
-  'command with an output': [{ command: ['test', '-n', `\${output.${CONSTANT_OUTPUT}}`] }],
-};
+import { blockOf, callsTo, instancesOf, local, pick, type Resource } from './layout.js';
+import type { Lane, Scenario, Stage } from './scenario.js';
+import { keyText } from './stages.js';
 
 function selector(resource: Resource): string {
   const { selector } = resource.genes;
@@ -30,23 +26,62 @@ export const laneOf = (genes: Genes, resources: Resource[]): Lane => ({
   byParent: isByParent(genes),
 });
 
-/** `resources` are those that a manifest may name: in the configuration, or in state. */
-export function manifest(genes: Genes, resources: Resource[]): object | undefined {
+/** The targets of the fleet's stages, by the stage's number, and its keys on either day. */
+function fleetOf({ fleet }: Genes, resources: Resource[], bothDays: Resource[]) {
+  const labels = resources.filter((it) => it.genes.inFleet).map(({ label }) => label);
+  const instances = bothDays.filter((it) => labels.includes(it.label)).flatMap(instancesOf);
+  const keys = [...new Set(instances.map((address) => address.replace(/^.*?(\[.*?\]).*/, '$1')))].sort();
+  const [first = keys[0], ...others] = new Set(fleet.order.flatMap((choice) => pick(keys, choice) ?? []));
+  const members = resources.filter((it) => it.genes.inFleet);
+  const blocks = keys.length === 0 ? [] : fleet.of === 'modules' ? ['module.outer'] : members.map(blockOf);
+  // A block that is new, or gone, may lack a key that the others have.
+  const having = (key: string) =>
+    members.filter(({ label }) =>
+      bothDays.some((it) => it.label === label && it.present && it.keys.includes(key)),
+    );
+  const named = (key: string) =>
+    (fleet.of === 'modules' ? blocks : having(key).map(blockOf)).map((block) => block + key);
+  const byStages = [named(first), others.length > 0 ? named(others[0]) : blocks];
+  const order = fleet.order.length > 0 ? [first, ...others].map((key = '') => keyText(key)) : undefined;
+  return {
+    targets: (stage: number) =>
+      (fleet.parted === 'by stages' ? byStages : [blocks])[stage - FLEET_STAGE] ?? [],
+    keys: keys.map(keyText),
+    rollout: fleet.parted === 'by a rollout' && keys.length > 0 ? { order, batch: fleet.batch } : undefined,
+  };
+}
+
+function stagesOf(genes: Genes, resources: Resource[], bothDays: Resource[]): Stage[] {
+  if (!genes.manifest.includes('stages')) return [];
+  const fleet = fleetOf(genes, resources, bothDays);
   const stages = genes.stages
-    .map((stage, i) => ({ ...stage, name: `s${i}`, own: resources.filter((it) => it.genes.stage === i) }))
-    .filter(({ own }) => own.length > 0 && genes.manifest.includes('stages'))
-    .map(({ name, needs, parallelism, gate, own }, i, all) => {
+    .map((stage, i) => {
+      const own = resources.filter((it) => it.genes.stage === i && !it.genes.inFleet);
+      return { stage, i, own, targets: [...new Set([...own.map(selector), ...fleet.targets(i)])] };
+    })
+    .filter(({ targets }) => targets.length > 0)
+    .map(({ stage, i, own, targets }, place, [first]) => {
       const exclude = own.filter((it) => it.genes.selector === 'all but this').map(blockOf);
+      const needs = { 'the one above': undefined, none: [], 'the first': [`s${first.i}`] }[stage.needs];
       return {
-        name,
-        needs:
-          i === 0 ? undefined : { 'the one above': undefined, none: [], 'the first': [all[0].name] }[needs],
-        targets: [...new Set(own.map(selector))],
-        exclude: exclude.length > 0 ? exclude : undefined,
-        parallelism,
-        wait_for: GATES[gate],
+        genes: stage,
+        stage: {
+          name: `s${i}`,
+          needs: place === 0 ? undefined : needs,
+          targets,
+          exclude: exclude.length > 0 ? exclude : undefined,
+          parallelism: stage.parallelism,
+          ignore_delete_order: (genes.checkpoints && stage.ignoreDeleteOrder) || undefined,
+          rollout: i === FLEET_STAGE ? fleet.rollout : undefined,
+        },
       };
     });
+  return withChecks(stages, genes, fleet.keys);
+}
+
+/** `resources` are those that a manifest may name: in the configuration, or in state. */
+export function manifest(genes: Genes, resources: Resource[], bothDays: Resource[]): Scenario['manifest'] {
+  const stages = stagesOf(genes, resources, bothDays);
   // The members have parents that are equal, different, unknown or absent.
   const parent = (it: Resource) => (it.genes.type === 'terraform_data' ? 'input' : 'parent');
   const members = membersOf(genes, resources).map((it) => [
@@ -54,10 +89,12 @@ export function manifest(genes: Genes, resources: Resource[]): object | undefine
     isByParent(genes) ? [parent(it)] : [],
   ]);
   if (stages.length + members.length === 0) return undefined;
+  const guarded = genes.protects ? pick(resources, genes.chosen[0]) : undefined;
   return {
     version: 1,
     // A resource can be refused in a read, a delete, a create and a repeated update, and all count as its attempts.
     retry: { attempts: 12 },
+    protect: guarded && [blockOf(guarded)],
     stages: stages.length > 0 ? stages : undefined,
     lanes: members.length > 0 ? [{ name: 'lane', members: Object.fromEntries(members) }] : undefined,
   };

@@ -1,4 +1,5 @@
 // The text of a tree of modules, with the variables and outputs that carry values between them.
+import { join } from 'node:path';
 import { requireScriptable } from '../scriptable/index.js';
 import { callsTo, local, type Repeated, type Resource, type Scope } from './layout.js';
 import type { Texts } from './scenario.js';
@@ -6,7 +7,7 @@ import type { Texts } from './scenario.js';
 /** The `count` or `for_each` argument, from an expression for the number of instances. */
 export function repetitionOf({ by, keys }: Repeated, size = String(keys.length)): string[] {
   if (by === 'none') return [];
-  return [by === 'count' ? `count = ${size}` : `for_each = toset(slice(["a", "b", "c"], 0, ${size}))`];
+  return [by === 'count' ? `count = ${size}` : `for_each = toset(slice(["a", "b", "c", "d"], 0, ${size}))`];
 }
 
 export const block = (header: string, lines: string[]) =>
@@ -14,6 +15,19 @@ export const block = (header: string, lines: string[]) =>
 
 const ofEach = ({ by }: Repeated, address: string, attribute: string) =>
   by === 'none' ? `${address}.${attribute}` : `[for it in ${address} : it.${attribute}]`;
+
+/** The list of local modules that `terraform get` would write, which saves a process. */
+export function moduleList(files: Texts): Texts {
+  const callsIn = (Dir: string, prefix: string): object[] =>
+    [...files[join(Dir, 'main.tf')].matchAll(/^module "(\w+)" {\s*source = "(.*)"/gm)].flatMap(
+      ([, name, Source]) => [
+        { Key: prefix + name, Source, Dir: join(Dir, Source) },
+        ...callsIn(join(Dir, Source), `${prefix}${name}.`),
+      ],
+    );
+  const Modules = [{ Key: '', Source: '', Dir: '.' }, ...callsIn('.', '')];
+  return { '.terraform/modules/modules.json': JSON.stringify({ Modules }) };
+}
 
 export class Modules {
   readonly #modules = new Map<Scope, { blocks: Set<string>; arguments: Set<string> }>();

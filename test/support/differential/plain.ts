@@ -1,7 +1,8 @@
 // The reference: day two as plain Terraform applies it.
 import type { Project } from '../project.js';
 import { isTargeted, withKnownCounts, type Scenario } from './scenario.js';
-import { constraintsIn, stepsIn, type Constraint, type Line, type Step } from './steps.js';
+import { STATE } from './state.js';
+import { constraintsIn, linesOf, stepsIn, type Constraint, type Line, type Step } from './steps.js';
 
 /** Plain Terraform cannot apply the scenario, so there is nothing to compare with. */
 export class Rejected extends Error {}
@@ -13,6 +14,8 @@ export interface Reference {
   constraints: Constraint[];
   /** Whether an unknown count called for `-target`. */
   workaround: boolean;
+  /** The state that it ended with. */
+  state: string;
 }
 
 export const UNKNOWN_COUNT = /^Invalid (count|for_each) argument/;
@@ -21,9 +24,7 @@ const PLAN = 'plain.tfplan';
 /** Errors other than the `expected` reject the scenario. */
 export async function terraform(p: Project, [command, ...args]: string[], expected?: RegExp) {
   const { stdout, stderr, exitCode } = await p.terraform(command, '-json', ...args);
-  const stream = String(stdout)
-    .split('\n')
-    .flatMap((line): Line[] => (line.startsWith('{') ? [JSON.parse(line)] : []));
+  const stream = linesOf(String(stdout));
   const errors = stream.flatMap(({ diagnostic: it }) => (it?.severity === 'error' ? [it] : []));
   const error = errors.find(({ summary }) => !expected?.test(summary));
   if (error) throw new Rejected(`${error.summary}\n${error.detail}`);
@@ -33,10 +34,11 @@ export async function terraform(p: Project, [command, ...args]: string[], expect
 
 export async function applyPlain(p: Project, scenario: Scenario, dayOne: string): Promise<Reference> {
   const { flags = [] } = scenario;
-  const reference: Reference = { stream: [], steps: [], constraints: [], workaround: false };
+  const reference: Reference = { stream: [], steps: [], constraints: [], workaround: false, state: dayOne };
   const apply = async () => {
     const { stdout: dot } = await p.terraform('graph', `-plan=${PLAN}`);
     reference.stream.push(...(await terraform(p, ['apply', PLAN])).stream);
+    reference.state = p.read(STATE);
     const earlier = new Set(reference.steps.map(({ name }) => name));
     reference.steps = stepsIn(reference.stream, dayOne);
     const fresh = reference.steps.filter(({ name }) => !earlier.has(name));

@@ -1,40 +1,43 @@
-// The property: neither staging nor transient failures change the result. One case a seed, so that each can be
-// repeated alone.
+// The property: azstage keeps its promise, whatever the stages and the transient failures. One case a seed, so
+// that each can be repeated alone.
 import fc from 'fast-check';
 import { featuresOf, stagingOf } from './coverage.js';
 import { generate, type Variant } from './generate.js';
-import { genes, type Genes } from './genes.js';
+import { genes } from './genes.js';
 import { compare } from './oracle.js';
 import { Rejected } from './plain.js';
-import { describe } from './scenario.js';
+import type { Scenario } from './scenario.js';
 
 export interface Verdict {
   /** `rejected`: plain Terraform fails on the case. */
-  outcome: 'same' | 'different' | 'rejected';
+  outcome: 'kept' | 'different' | 'rejected';
   problems: string[];
+  scenario: Scenario;
   story: string;
+  /** How azstage's runs rightly failed, if they did. */
+  endings: string[];
+  isBareRefusal?: boolean;
   features: Record<string, boolean>;
-  staging: Record<string, boolean>;
 }
 
-const variantOf = (seed: number): Variant => ({ provisioners: seed % 5 === 0, relay: seed % 4 !== 0 });
+export const variantOf = (seed: number): Variant => ({ provisioners: seed % 5 === 0, relay: seed % 4 !== 0 });
 
-async function judge(drawn: Genes, seed: number): Promise<Verdict> {
-  const scenario = generate(drawn, variantOf(seed));
+export async function judge(scenario: Scenario): Promise<Verdict> {
   try {
     const comparison = await compare(scenario);
-    const { problems, story } = comparison;
-    const [features, staging] = [featuresOf(scenario, comparison), stagingOf(comparison)];
-    return { outcome: problems.length > 0 ? 'different' : 'same', problems, story, features, staging };
+    const { problems, story, endings } = comparison;
+    return {
+      outcome: problems.length > 0 ? 'different' : 'kept',
+      problems,
+      scenario,
+      story,
+      endings: endings.flatMap(({ kind }) => kind ?? []),
+      isBareRefusal: endings.some((it) => it.isBareRefusal),
+      features: { ...featuresOf(comparison), ...stagingOf(comparison) },
+    };
   } catch (error) {
     if (!(error instanceof Rejected)) throw error;
-    return {
-      outcome: 'rejected',
-      problems: [error.message],
-      story: describe(scenario),
-      features: {},
-      staging: {},
-    };
+    return { outcome: 'rejected', problems: [error.message], scenario, story: '', endings: [], features: {} };
   }
 }
 
@@ -42,17 +45,21 @@ async function judge(drawn: Genes, seed: number): Promise<Verdict> {
 export async function check(seed: number, shrinkMs = 0): Promise<Verdict> {
   let verdict: Verdict | undefined;
   let deadline = Infinity;
-  const tried = new Set<string>();
+  const tried = new Map<string, boolean>();
   const property = fc.asyncProperty(genes, async (drawn) => {
     // Most genes lie dormant, and shrinking those gives the same scenario.
-    const key = JSON.stringify(generate(drawn, variantOf(seed)));
-    if (tried.has(key)) return false;
+    const scenario = generate(drawn, variantOf(seed));
+    const key = JSON.stringify(scenario);
+    if (tried.has(key)) return tried.get(key);
     if (Date.now() > deadline) return true;
-    const next = await judge(drawn, seed);
+    const next = await judge(scenario);
     deadline = Math.min(deadline, Date.now() + shrinkMs - 1);
-    if (!verdict || next.outcome === 'different') verdict = next;
-    if (next.outcome === 'different') tried.add(key);
-    return next.outcome !== 'different';
+    // A smaller case counts only if it breaks the same rule.
+    const rule = (verdict ?? next).problems[0]?.split(':')[0];
+    const differs = next.outcome === 'different' && next.problems[0].startsWith(`${rule}:`);
+    if (!verdict || differs) verdict = next;
+    tried.set(key, !differs);
+    return !differs;
   });
   const { errorInstance } = await fc.check(property, {
     seed,

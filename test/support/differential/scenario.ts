@@ -1,4 +1,5 @@
 // One comparison of azstage with plain Terraform, whether generated or written by hand.
+import { stringify } from 'yaml';
 
 export type Texts = Record<string, string>;
 
@@ -24,6 +25,22 @@ export interface Lane {
   byParent: boolean;
 }
 
+/** A stage as the manifest has it. Its commands are those that `logged` gives. */
+export interface Stage {
+  name: string;
+  needs?: string[];
+  targets: string[];
+  exclude?: string[];
+  parallelism?: number;
+  wait_for?: { command: string[] }[];
+  verify?: { command: string[] }[];
+  before?: string[][];
+  after?: string[][];
+  finally?: string[][];
+  ignore_delete_order?: boolean;
+  rollout?: { order?: string[]; batch?: (number | string)[]; bake?: string };
+}
+
 export interface Scenario {
   /** Day one, which plain Terraform applies. */
   before: Texts;
@@ -32,11 +49,17 @@ export interface Scenario {
   deposed?: string[];
   /** Day two, which both apply. A `count` or `for_each` that is to be unknown reads an `.output`. */
   after: Texts;
-  manifest?: object;
+  manifest?: { stages?: Stage[]; protect?: string[]; [key: string]: unknown };
   /** Terraform's planning flags, for both. */
   flags?: string[];
   /** How azstage is approved. Default: `auto-approve`. */
   approval?: 'auto-approve' | 'prompt' | 'saved plan';
+  /** With a saved plan: one run stops after this stage, and a second resumes. */
+  until?: string;
+  /** With a saved plan: after a check or a hook has failed, its cause is mended and another run resumes. */
+  resumes?: boolean;
+  /** `--deferred`. Without it, deferred blocks may do anything. */
+  deferred?: 'create' | 'stop';
   /** Transient failures, which only azstage meets. */
   faults?: Fault[];
   refusals?: Refusal[];
@@ -50,16 +73,19 @@ export interface Scenario {
 
 export const isTargeted = ({ flags = [] }: Scenario) => flags.some((flag) => flag.startsWith('-target='));
 
+/** Only an ordinary apply goes through the stages in their order, with their checks and hooks. */
+export const runsStages = ({ flags = [] }: Scenario) =>
+  !flags.includes('-destroy') && !flags.includes('-refresh-only');
+
+export const hasCheckpoint = ({ manifest, until }: Scenario) =>
+  Boolean(until ?? manifest?.stages?.some((it) => it.wait_for ?? it.verify ?? it.after ?? it.rollout));
+
 /** The same configuration with every count known: a resource knows its input before its output. */
 export function withKnownCounts(files: Texts): Texts {
   const known = (text: string) => text.replace(/(\b(?:count|for_each) *= *[^\n]*?)\.output/g, '$1.input');
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [name, known(text)]));
 }
 
-/** All that it takes to repeat a scenario by hand. */
-export function describe({ before, after, ...rest }: Scenario): string {
-  const day = (title: string, files: Texts) =>
-    Object.entries(files).map(([name, text]) => `# ${title}: ${name}\n${text}`);
-  const settings = Object.entries(rest).map(([name, value]) => `# ${name}: ${JSON.stringify(value)}`);
-  return [...day('Day one', before), ...day('Day two', after), ...settings].join('\n');
-}
+/** As YAML, which `npm run soak -- --case=FILE` runs again. */
+export const describe = (scenario: Scenario) =>
+  stringify(scenario, { lineWidth: 0, aliasDuplicateObjects: false });

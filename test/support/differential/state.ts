@@ -2,6 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Scenario } from './scenario.js';
 
+export const STATE = 'terraform.tfstate';
+
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
 const TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g;
 const LONG_AGO = '2000-01-01T00:00:00Z';
@@ -32,7 +34,10 @@ function objectsOf({ resources }: StateFile) {
 }
 
 /** Leaves what failed applies would have. Times go back, or `timestamp()` could equal day one's. */
-export function age(text: string, { tainted = [], deposed = [] }: Scenario): string {
+export function age(
+  text: string,
+  { tainted = [], deposed = [] }: Pick<Scenario, 'tainted' | 'deposed'>,
+): string {
   const state: StateFile = JSON.parse(text.replace(TIME, LONG_AGO));
   const instances = objectsOf(state);
   const find = (address: string) => {

@@ -5,6 +5,7 @@ import { objectsIn } from './state.js';
 /** A line of Terraform's `-json` stream. */
 export interface Line {
   type: string;
+  '@timestamp'?: string;
   hook?: { resource: { addr: string }; action?: string; id_value?: string };
   change?: {
     resource: { addr: string };
@@ -17,8 +18,8 @@ export interface Line {
   outputs?: Record<string, { action?: string }>;
 }
 
-/** Each stream begins with a line of this type. */
-export const NEXT_APPLY: Line = { type: 'version' };
+export const linesOf = (stream: string): Line[] =>
+  stream.split('\n').flatMap((line) => (line.startsWith('{') ? [JSON.parse(line)] : []));
 
 export interface Step {
   /** Such as `delete terraform_data.a (deposed 00000001)`. `(new)` marks an object made on day two. */
@@ -35,7 +36,8 @@ export interface Step {
 /** The first must end before the second starts. */
 export type Constraint = [string, string];
 
-export function stepsIn(stream: Line[], dayOne: string): Step[] {
+/** `offset` is the place of the first line. */
+export function stepsIn(stream: Line[], dayOne: string, offset = 0): Step[] {
   const objects = new Map(objectsIn(dayOne).map(({ instance }) => [instance.attributes.id, instance]));
   const which = (id = '') => {
     if (!objects.has(id)) return id.startsWith('imported') ? '' : ' (new)';
@@ -43,9 +45,10 @@ export function stepsIn(stream: Line[], dayOne: string): Step[] {
   };
   const steps: Step[] = [];
   const running = new Set<Step>();
-  stream.forEach(({ type, hook }, place) => {
-    // Terraform tells of no end for a deposed object whose delete fails.
-    if (type === NEXT_APPLY.type) running.clear();
+  stream.forEach(({ type, hook }, index) => {
+    const place = offset + index;
+    // The next apply begins. Terraform tells of no end for a deposed object whose delete fails.
+    if (type === 'version') running.clear();
     if (!hook?.action || !['create', 'update', 'delete'].includes(hook.action)) return;
     const [action, address] = [hook.action, hook.resource.addr];
     if (type === 'apply_start') {
@@ -69,12 +72,6 @@ export function stepsIn(stream: Line[], dayOne: string): Step[] {
     }
   });
   return steps;
-}
-
-/** An object is known by its id: Terraform may move it to `[0]` before one run deletes it, and not in the other. */
-export function namedAsIn(reference: Step[], steps: Step[]): Step[] {
-  const names = new Map(reference.map(({ deletes, name }) => [deletes, name]));
-  return steps.map((step) => ({ ...step, name: (step.deletes && names.get(step.deletes)) || step.name }));
 }
 
 /** Reads `terraform graph -plan=FILE`: which of these steps wait, directly or not, for which. */
@@ -101,15 +98,5 @@ export function constraintsIn(dot: string, steps: Step[]): Constraint[] {
     for (const each of reached) for (const next of waitsFor.get(each) ?? []) reached.add(next);
     const earlier = [...reached].flatMap((each) => stepAt(each) ?? []);
     return later ? earlier.map((name): Constraint => [name, later]) : [];
-  });
-}
-
-/** Judges the first try at the later step, so a failed attempt that came too soon counts too. */
-export function violations(constraints: Constraint[], steps: Step[]): string[] {
-  return constraints.flatMap(([earlier, later]) => {
-    const end = steps.find((it) => it.name === earlier && it.end !== undefined)?.end;
-    const start = steps.find((it) => it.name === later)?.start;
-    // A step that never came is for the comparison of states to judge.
-    return end === undefined || start === undefined || end < start ? [] : [`${later} before ${earlier}`];
   });
 }

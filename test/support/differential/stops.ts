@@ -1,70 +1,63 @@
-// Where azstage may stop short of plain Terraform's result. Terraform itself must bear out each reason.
+// Why a run failed, from the fields of its report. A refusal and a safe stop keep the promise; nothing else does.
 import type { Project } from '../project.js';
-import { terraform, UNKNOWN_COUNT, type Reference } from './plain.js';
-import type { Scenario } from './scenario.js';
-import type { Staged } from './staged.js';
+import { failedChecks } from './checkpoints.js';
+import type { Facts, Run } from './facts.js';
+import { hasCheckpoint } from './scenario.js';
+import { isProtected } from './stages.js';
 
-export const STATE = 'terraform.tfstate';
-export const SET_OFF = /^(\S+): it would be replaced, not updated$/gm;
-
-export const STOPS = {
-  trigger: 'stopped at a trigger that a saved plan did not show',
-  move: 'stopped before a move that would keep a destroyed object',
-  deposed: 'stopped at a deposed object that -target hid from a saved plan',
-  cycle: 'stopped at a cycle that plain Terraform has too',
-};
-
-function namedBy({ summary }: Staged, pattern: RegExp): string[] {
-  return summary.failures.flatMap(({ advice }) => [...advice.matchAll(pattern)].map(([, it]) => it));
+export interface Ending {
+  /** Such as `refused: delete-order`, `stopped: other-key` or `failed: gate`. Absent after exit 0. */
+  kind?: string;
+  /** It was refused before it started, although no checkpoint had to be kept. */
+  isBareRefusal: boolean;
+  problems: string[];
 }
 
-function destroysAll({ steps }: Reference, addresses: string[]): boolean {
-  const destroyed = (address: string) => steps.some((it) => it.action === 'delete' && it.address === address);
-  return addresses.length > 0 && addresses.every(destroyed);
-}
+const RULES = { gate: 'gate', verify: 'verify', before: 'hook', after: 'hook', finally: 'hook' };
+/** azstage's last line of defence, and its guard against a loop. Either means that it cut the passes wrongly. */
+const OWN_FAULTS = ['ahead-of-gate', 'no-progress'];
 
-/** What Terraform would change once more, right after a run, never settles. */
-export async function perpetualIn(p: Project): Promise<string[]> {
-  return (await terraform(p, ['plan'], UNKNOWN_COUNT)).changes.map(({ resource }) => resource.addr);
-}
+/** Call it while the folder still has the state that azstage left. */
+export async function endingOf(p: Project, facts: Facts, run: Run): Promise<Ending> {
+  const { result, failures } = run.summary;
+  const sick = failedChecks(run);
+  const problems = sick
+    .filter(({ kind }) => result !== 'failed' || !failures.some(({ rule }) => rule === RULES[kind]))
+    .map(({ kind, stage }) => `the ${kind} of ${stage} failed, and the report does not say so`);
+  if (result === 'succeeded') return { isBareRefusal: false, problems };
+  if (result !== 'failed' || failures.length === 0)
+    problems.push(`${result}, with ${failures.length} failures`);
 
-/** The refusal to destroy something under deferred instances. */
-export function isTrueHazard(staged: Staged, plain: Reference): boolean {
-  return destroysAll(
-    plain,
-    namedBy(staged, /^(\S+) would be \w+ under deferred resources that depend on it/gm),
-  );
-}
-
-/** Which of `STOPS` explains a failed run, if any. */
-export async function promisedStop(
-  p: Project,
-  { flags = [] }: Scenario,
-  { plain, staged }: { plain: Reference; staged: Staged },
-  { dayOne, plainState }: Record<string, string>,
-): Promise<string | undefined> {
-  if (destroysAll(plain, namedBy(staged, /^(\S+) would be destroyed and made again as /gm))) {
-    return p.read(STATE) === dayOne ? STOPS.move : undefined;
+  const kinds: string[] = [];
+  let isBareRefusal = false;
+  for (const { stop, rule, cause, advice } of failures) {
+    const isRefusal = facts.steps.length === 0;
+    const meddled = facts.runs.some(({ checks }) => checks.some((it) => it.conduct === 'writes the state'));
+    if (stop && !OWN_FAULTS.includes(stop.kind) && (stop.kind !== 'state-changed' || meddled)) {
+      kinds.push(`${isRefusal ? 'refused' : 'stopped'}: ${stop.kind}`);
+      if (stop.kind === 'protected' && !stop.addresses.some((it) => isProtected(facts.scenario.manifest, it)))
+        problems.push(`${stop.addresses} is not protected`);
+      // The user asked for these two.
+      if (stop.kind === 'protected' || (stop.kind === 'deferred' && facts.scenario.deferred)) continue;
+      if (!isRefusal || meddled || hasCheckpoint(facts.scenario)) continue;
+      isBareRefusal = true;
+      if (!isBorneOut(facts, stop)) problems.push(`refused without a checkpoint (${stop.kind}): ${cause}`);
+    } else if (sick.some(({ kind }) => rule === RULES[kind])) kinds.push(`failed: ${rule}`);
+    else if (cause.startsWith('Cycle: ') && (await hasCycleToo(p, run)))
+      kinds.push('failed: a cycle, as Terraform');
+    else problems.push(`${stop?.kind ?? rule}: ${cause}\n    ${advice}`);
   }
-  if (staged.summary.failures.every(({ cause }) => cause.startsWith('Cycle: '))) {
-    const { stdout } = await p.terraform('plan', '-json');
-    return String(stdout).includes('"summary":"Cycle: ') ? STOPS.cycle : undefined;
-  }
-  const hidden = namedBy(staged, /^(\S+): a deposed object would be destroyed/gm);
-  if (destroysAll(plain, hidden)) {
-    p.write({ [STATE]: dayOne });
-    const { changes } = await terraform(p, ['plan', ...flags]);
-    // The stream does not say which deletes are of deposed objects, so they are counted.
-    const isShown = hidden.some(
-      (address) =>
-        changes.filter((it) => ['delete', 'replace'].includes(it.action) && it.resource.addr === address)
-          .length >= plain.steps.filter((it) => it.action === 'delete' && it.address === address).length,
-    );
-    return isShown ? undefined : STOPS.deposed;
-  }
-  const named = namedBy(staged, SET_OFF);
-  if (named.length === 0) return undefined;
-  p.write({ [STATE]: plainState });
-  const next = await perpetualIn(p);
-  return named.every((address) => next.includes(address)) ? STOPS.trigger : undefined;
+  return { kind: kinds[0], isBareRefusal, problems };
+}
+
+/** Without a checkpoint, only what a deferred block or a move hides from the plan is a reason: here, a delete. */
+function isBorneOut({ plain }: Facts, { kind, addresses }: { kind: string; addresses: string[] }): boolean {
+  const isDestroyed = plain.steps.some((it) => it.action === 'delete' && addresses.includes(it.address));
+  return (kind === 'deferred' || kind === 'move') && isDestroyed;
+}
+
+/** A failed apply can leave deposed objects that a second `terraform apply` cannot order either. */
+async function hasCycleToo(p: Project, { applies }: Run): Promise<boolean> {
+  if (!applies.some(({ faulted }) => faulted)) return false;
+  return String((await p.terraform('plan', '-json')).stdout).includes('"summary":"Cycle: ');
 }
