@@ -4,7 +4,7 @@ import { blockOf, resourceOf, type Address } from '../terraform/address.js';
 import { TARGET_BYTES, targetBytes } from '../terraform/argv.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { reach } from '../terraform/graph.js';
-import type { Change } from '../terraform/plan.js';
+import { destroys, type Change } from '../terraform/plan.js';
 import { levelsOf } from './keys/levels.js';
 import type { Ties } from './ties.js';
 import type { Item, Work } from './work.js';
@@ -22,6 +22,8 @@ export interface Surroundings extends Pick<
   /** The instances of data sources. `reads` has those that wait for a change. */
   dataSources: Address[];
   reads: Address[];
+  /** A plan has shown that the deferred blocks still cannot be planned, so no target may lead to one. */
+  avoidsDeferred?: boolean;
 }
 
 /**
@@ -34,7 +36,8 @@ export function targetsFor(changes: Change[], around: Surroundings): string[] {
   const { graph, later, repeating } = around;
   const own = new Set(changes.map(blockOf));
   if (around.destroy) return ownTargets(changes, around);
-  const heirs = inheritedFrom(changes, around).filter((block) => !own.has(block));
+  const unplannable = reach(around.avoidsDeferred ? around.deferred.keys() : [], graph.children);
+  const heirs = inheritedFrom(changes, around).filter((block) => !own.has(block) && !unplannable.has(block));
   const above = graph.above([...own, ...heirs]);
   const keptOut = [...later.map(blockOf), ...repeating].filter(
     (block) => above.has(block) && !own.has(block),
@@ -58,11 +61,21 @@ function ownTargets(changes: Change[], { graph, later, done, targets }: Surround
 }
 
 /** A replacement inherits `create_before_destroy` only from the dependents that are in its plan. */
-function inheritedFrom(changes: Change[], { graph, lifecycles, deferred }: Surroundings): string[] {
+function inheritedFrom(changes: Change[], { graph, lifecycles }: Surroundings): string[] {
   const inheriting = changes.filter((it) => it.createFirst && !lifecycles.createFirst.has(blockOf(it)));
-  const below = [...graph.below(inheriting.map(blockOf))];
+  return [...graph.below(inheriting.map(blockOf))].filter((block) => lifecycles.createFirst.has(block));
+}
+
+/**
+ * Such a dependent may be deferred, for example until its `count` is known. These are the creates and updates of
+ * the pass that it may be waiting for, and that can be applied ahead of the replacement.
+ */
+export function awaitedByDependents(changes: Change[], around: Surroundings): Change[] {
+  const { graph, deferred } = around;
   const unplannable = reach(deferred.keys(), graph.children);
-  return below.filter((block) => lifecycles.createFirst.has(block) && !unplannable.has(block));
+  const above = graph.above(inheritedFrom(changes, around).filter((block) => unplannable.has(block)));
+  const behind = reach(changes.filter(destroys).map(blockOf), graph.children);
+  return changes.filter((it) => above.has(blockOf(it)) && !behind.has(blockOf(it)));
 }
 
 /** A data source of a later key would be read before the change that it waits for, so the others are named. */

@@ -90,6 +90,7 @@ function rulesFor(work: Work): Rule[] {
       follows: true,
       ...inEither,
     },
+    { kind: 'delete-first', later: isWrite, earlier: isRemoval, follows: true, ...inGraph(graph) },
   ];
 }
 

@@ -102,8 +102,9 @@ async function runLoop(
     );
   }
 
-  // A destroy must not be held up by a manifest that has fallen behind the configuration.
-  const layout = new LayoutReader(project, manifest, request.mode !== 'destroy');
+  // A destroy must not be held up by a manifest that has fallen behind the configuration. Nor must a resumed
+  // plan, whose manifest may name a block that its first run has removed.
+  const layout = new LayoutReader(project, manifest, request.mode !== 'destroy' && !request.resume);
   const stateWatch = new StateWatch(() => currentState(project, request));
   const tools = { ...world, layout, stateWatch, retriedInPlace: new AttemptsInPlace() };
   // Where the graph is sure to be needed, it is read beside the first plan and not after it.

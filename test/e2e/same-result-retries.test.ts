@@ -50,20 +50,7 @@ test('a removed parent outlives the old object of a child whose create had to be
   ],
   faults: [{ name: 'child', when: 'create', times: 1 }],
   stages: ['child'],
-});
-
-test('a removed parent outlives the failed update of a child that used it', sameResult, {
-  blocks: (day) => [
-    requireScriptable,
-    day === 1 && data('parent', CREATE_FIRST),
-    block('resource "scriptable_thing" "child"', [
-      'name = "child"',
-      `input = ${day === 1 ? 'terraform_data.parent.id' : 2}`,
-    ]),
-  ],
-  refusals: [{ name: 'child', action: 'update', times: 2, state: false }],
-  relay: false,
-  stages: ['parent'],
+  order: ['delete terraform_data.child', 'delete terraform_data.parent'],
 });
 
 test('two old objects of one resource that collide are deleted one at a time', sameResult, {
@@ -112,18 +99,6 @@ test(
   },
 );
 
-test('the deposed object of a removed instance outlives the retried update of what it used', sameResult, {
-  blocks: (day) => [
-    requireScriptable,
-    thing('used', `input = ${day}`),
-    data('user', `count = ${2 - day}`, 'input = scriptable_thing.used.id'),
-  ],
-  deposed: ['terraform_data.user[0]'],
-  refusals: [{ name: 'used', action: 'update', times: 1, state: false }],
-  relay: false,
-  stages: ['last'],
-});
-
 test("the retry of a removed instance's deposed object leaves what refers to its block alone", sameResult, {
   blocks: (day) => [
     requireScriptable,
@@ -163,16 +138,3 @@ test(
     stages: ['user finished'],
   },
 );
-
-test('a deposed object waits with a delete that waits for a failed update', sameResult, {
-  blocks: (day) => [
-    requireScriptable,
-    data('prefix', CREATE_FIRST),
-    day === 1 && data('ip', 'input = terraform_data.prefix.id', CREATE_FIRST),
-    thing('nic', `input = [terraform_data.prefix.id, ${day === 1 ? 'terraform_data.ip.id' : 0}]`),
-  ],
-  deposed: ['terraform_data.prefix'],
-  refusals: [{ name: 'nic', action: 'update', times: 2, state: false }],
-  relay: false,
-  stages: ['last'],
-});

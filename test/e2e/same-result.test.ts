@@ -89,13 +89,14 @@ test('a resource that only moves does not bring back the perpetual diff above it
   stages: ['noisy'],
 });
 
-test('an unchanged resource follows the replacement that a repeated diff triggers', sameResult, {
+test('a run stops where a repeated diff would trigger a replacement that no plan showed', sameResult, {
   blocks: (day) => [
     day === 2 && data('noisy', 'input = uuid()'),
     data('triggered', `input = ${day}`, day === 2 ? triggeredBy('noisy') : ''),
     data('user', 'input = terraform_data.triggered.id'),
   ],
   stages: ['noisy', 'triggered'],
+  endings: ['stopped: unapproved'],
 });
 
 for (const [how, stages] of [
@@ -164,4 +165,12 @@ test('a module moves while a resource in it gains count = 0', sameResult, {
   ],
   modules: (day) => ({ 'child/main.tf': data('gone', day === 2 ? 'count = 0' : '') }),
   stages: ['first'],
+});
+
+test('a new resource is not given the id of an instance that a later pass would delete', sameResult, {
+  blocks: (day) => [
+    data('ip', `count = ${3 - day}`, CREATE_FIRST),
+    day === 2 && data('nic', 'input = terraform_data.ip[*].id'),
+  ],
+  stages: ['nic'],
 });

@@ -1,4 +1,6 @@
 // A targeted plan fails while a `moved` block outside its targets is not in state. So moves are recorded first.
+import { addressOnceRecorded } from '../../plan/moves.js';
+import { resourceOf } from '../../terraform/address.js';
 import { doesSomething } from '../../terraform/plan.js';
 import { expecting, withWork } from '../state/resource.js';
 import { pendingChanges, updateEach, type RunState } from '../state/run-state.js';
@@ -21,8 +23,18 @@ export function withMoves(
 }
 
 export function recordMoves(state: RunState): RunState {
-  const recorded = withMoves(state, [...state.moves.keys()], 'recorded');
-  return updateEach(recorded, pendingMoves(state), (resource, change) => {
+  // Terraform may now move such an object once more. That is recorded too, and its delete stays approved.
+  const shifted = pendingMoves(state).flatMap((change) => {
+    const address = addressOnceRecorded(change);
+    return address ? { ...change, address, movedFrom: undefined } : [];
+  });
+  const approved = updateEach(state, shifted, (it, change) => ({ ...it, approved: it.approved ?? change }));
+  const recorded = withMoves(approved, [...state.moves.keys()], 'recorded');
+  const listed = withMoves(
+    recorded,
+    shifted.map(({ address }) => resourceOf(address)),
+  );
+  return updateEach(listed, pendingMoves(state), (resource, change) => {
     const rest = { ...change, movedFrom: undefined };
     return doesSomething(rest) ? expecting(resource, rest) : withWork(resource, { kind: 'unchanged' });
   });

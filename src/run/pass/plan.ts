@@ -1,6 +1,6 @@
 // Makes the targeted plan of one pass.
 import { listed, Refusal } from '../../plan/refusal.js';
-import { noInstanceOf, targetsFor } from '../../plan/targets.js';
+import { awaitedByDependents, noInstanceOf, targetsFor } from '../../plan/targets.js';
 import { blockOf, withoutKeys } from '../../terraform/address.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import {
@@ -23,12 +23,18 @@ import { knownPlan } from './known-plan.js';
 import { beyondUserTargets, misfiringTriggers, stillShows, surroundingsOf } from './targets.js';
 
 /** Plans again, with other targets or with fewer changes, until the plan holds the pass and nothing else. */
-export async function planPass(tools: Tools, state: RunState, action: PlanPass): Promise<Outcome> {
+export async function planPass(
+  tools: Tools,
+  state: RunState,
+  action: PlanPass,
+  avoidsDeferred = false,
+): Promise<Outcome> {
   const { pass, changes } = action;
   const addresses = changes.map(({ address }) => address.text);
   const { imports, replaces } = importsAndReplaces(state, addresses);
-  const around = surroundingsOf(state, changes);
-  const targets = new Set(targetsFor(changes, around));
+  const around = { ...surroundingsOf(state, changes), avoidsDeferred };
+  const wanted = targetsFor(changes, around);
+  const targets = new Set(wanted);
   const widen = (more: string[]) => {
     const { size } = targets;
     for (const target of more) targets.add(target);
@@ -52,6 +58,17 @@ export async function planPass(tools: Tools, state: RunState, action: PlanPass):
     const failedCreates = changes.filter(({ address }) => at(state, address.text).failedCreate);
     if (errors.some(isCycle) && isPart(failedCreates))
       return planPass(tools, state, { ...action, changes: failedCreates });
+    // The targets may name a deferred block, for a replacement to inherit its `create_before_destroy`.
+    if (
+      errors.length > 0 &&
+      !avoidsDeferred &&
+      targetsFor(changes, { ...around, avoidsDeferred: true }).join() !== wanted.join()
+    ) {
+      const awaited = awaitedByDependents(changes, around);
+      return isPart(awaited)
+        ? planPass(tools, state, { ...action, changes: awaited })
+        : planPass(tools, state, action, true);
+    }
     if (errors.length > 0 || file === undefined) {
       // A partial plan still tells which values in its errors are secret.
       if (file !== undefined) await inspect(tools, file).catch(() => undefined);
