@@ -33,12 +33,13 @@ export async function untilPassed(
   }
 }
 
-/** Runs each check at its interval, and once more at the end. Resolves to the first that fails. */
+/** Runs each check at its interval, and once more at the end. Resolves to the first that fails, and `tell` gets the others. */
 export async function whilePassing<T extends Check>(
   checks: T[],
   durationMs: number,
   clock: Polling,
   signal: AbortSignal,
+  tell?: (check: T, detail: string) => void,
 ): Promise<{ check: T; detail: string } | undefined> {
   const end = clock.now() + durationMs;
   const due = new Map(checks.map((check) => [check, Math.min(clock.now() + check.intervalMs, end)]));
@@ -50,6 +51,7 @@ export async function whilePassing<T extends Check>(
     const { ok, detail } = await check.probe(Math.max(check.timeoutMs, 1000));
     signal.throwIfAborted();
     if (!ok) return { check, detail };
+    tell?.(check, detail);
     if (time >= end) due.delete(check);
     else due.set(check, Math.min(Math.max(clock.now(), time) + check.intervalMs, end));
   }

@@ -1,6 +1,6 @@
 // Checks and hooks as the plan shows them.
 import { join } from 'shlex';
-import type { Gate, Hook, Hooks, Manifest } from '../manifest/types.js';
+import type { Gate, Hook, Manifest } from '../manifest/types.js';
 
 /** Quoted as for a shell, so that a reader sees where each argument ends. */
 export const commandText = ({ argv }: Hook): string => join(argv);
@@ -11,14 +11,6 @@ export function checkText(check: Gate): string {
 
 export const hookTexts = (hooks: Hook[] = []): string[] | undefined =>
   hooks.length > 0 ? hooks.map(commandText) : undefined;
-
-export function allHookTexts(hooks: Hooks) {
-  return {
-    before: hookTexts(hooks.before),
-    after: hookTexts(hooks.after),
-    finally: hookTexts(hooks.finally),
-  };
-}
 
 export function endingHookTexts({ onSuccess, onFailure }: Manifest) {
   return { onSuccess: hookTexts(onSuccess), onFailure: hookTexts(onFailure) };

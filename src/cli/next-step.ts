@@ -96,7 +96,12 @@ function adoptions(summary: Summary, commandLine: CommandLine): NextStep[] {
   // An object in the Failed state imports as if it were healthy. Of several, the user must pick those to replace.
   const only = imports.length === 1 ? found[0]?.address : undefined;
   return [
-    offer('If the object is there, is yours and is healthy', imports),
+    offer(
+      found.length > 0
+        ? 'If the object is there, is yours and is healthy'
+        : 'If what this run may have left is there',
+      imports,
+    ),
     ...(only === undefined
       ? []
       : [offer('If it is yours, shows as Failed and may be deleted', [...imports, replaceFlag(only)])]),
@@ -133,6 +138,8 @@ export function nextSteps(summary: Summary, commandLine: CommandLine): NextStep[
     return isTyped ? [applyFile('To apply this plan', commandLine, savedPlan, [])] : [];
   }
   if (result === 'succeeded' && remaining.length === 0) return [];
+  // The mistake may be in the command itself, so only the error can say what to do.
+  if (result === 'failed' && !plan && !failures.some(({ stop }) => stop)) return [];
 
   const choices = [...adoptions(summary, commandLine), ...allowedDeletes(summary, commandLine)];
   // The same command would only meet the same object again.

@@ -58,7 +58,7 @@ const CASES: [what: string, line: string, summary: Summary, commands: string[]][
     { ...blocked, ...saved },
     ["azstage apply 'my plan'", NEW_PLAN],
   ],
-  ['a stale plan', 'apply f', { ...failed, ...saved, plan: undefined }, [NEW_PLAN]],
+  ['a failure before any plan', 'apply --until typo', { ...failed, plan: undefined }, []],
   [
     'a saved destroy that cannot go on',
     'apply f',

@@ -99,6 +99,10 @@ test('an old object outlives a failing gate and a rerun, and goes once its user 
   t.deepEqual(stageResults(p), { server: 'applied', dns: 'blocked' });
   assertDid(t, await runs(p), 1, ['gate']);
   t.true(p.state().addresses.includes('scriptable_thing.server (deposed)'));
+  t.like(
+    p.report().remaining.find((it: { action: string }) => it.action === 'delete'),
+    { deposed: true },
+  );
   p.write(mended('gate'));
   assertDid(t, await runs(p), 0, ['gate', 'update dns', 'delete server']);
   await assertSettled(t, p);

@@ -47,7 +47,6 @@ export function runFullOf(text: string): { events: RunEvent[]; summary: Summary 
     ],
     until: text,
     commands: [text],
-    destroyHooks: { before: [text] },
     lanes: [{ name: text, reason: text, parent: text, addresses: [text] }],
     notes: [note],
     diff: text,

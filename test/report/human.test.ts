@@ -80,6 +80,8 @@ What azstage did:
       ${sample.CONFLICT} (request id req-0)
   Waited 10s at 1 gate.
   Spent 1m17s applying, 8s making 2 plans, 15s only waiting.
+
+4 added; nothing of the plan is left to apply.
 `,
   );
 });

@@ -51,7 +51,7 @@ test('stages and running resources are shown below the plan, and leave nothing b
     screen,
     /↻ .*\["ui"\] +contention: attempt 2 in 5s[^]*Warning: Deprecated[^]*✔ .*\["ui"\] +created in 3s/,
   );
-  t.regex(screen, /objects +applied[^]*only waiting\.$/);
+  t.regex(screen, /objects +applied[^]*left to apply\.$/);
 });
 
 test('the view goes for a prompt, and comes back at the next event', async (t) => {

@@ -159,11 +159,3 @@ terraform apply
 `,
   );
 });
-
-test('the hooks around a destroy are shown before its diff', async (t) => {
-  const destroyHooks = { before: ['./unlock.sh'], finally: ['./lock.sh'] };
-  t.regex(
-    await showPlan(sample.simplePlan({ destroyHooks })),
-    /^Before the destroy, azstage runs: \.\/unlock\.sh\nHowever the destroy ends, azstage runs: \.\/lock\.sh\n\nTerraform/,
-  );
-});

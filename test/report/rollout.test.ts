@@ -33,6 +33,17 @@ test('a pass names its stage and batch, and says why it is one', (t) => {
   );
 });
 
+test('a pass with no other reason names the stage that it comes after', (t) => {
+  const narrate = createNarrator(PLAIN);
+  const lines = ['network', 'app'].map((stage, index) =>
+    narrate({ type: 'pass-start', number: index + 1, stages: [stage], changes: [], reasons: [] }, 0),
+  );
+  t.deepEqual(lines, [
+    'Pass 1, stage network: 0 changes',
+    'Pass 2, stage app: 0 changes (it comes after network)',
+  ]);
+});
+
 test('while a batch bakes, the log counts down twice a minute and still tells a failure at once', (t) => {
   const narrate = createNarrator(PLAIN);
   for (const event of untilBaking) narrate(event, 0);
@@ -88,6 +99,11 @@ test('an object that was destroyed and not made again heads the list of what cha
       `(51):\n  - ${app('west')} (regions; destroyed, and not yet created again)`,
     ),
   );
+});
+
+test('the delete of a replaced object is not taken for that of the new one', (t) => {
+  const remaining = [{ address: 'a.b', action: 'delete' as const, stage: 'web', deposed: true }];
+  t.regex(summaryOf({ remaining }), /- a\.b \(web; only its old object, which is still there\)/);
 });
 
 test('"no resource was changed" is not said once a write has begun', (t) => {

@@ -131,6 +131,8 @@ What azstage did:
       Busy (request id req-0)
   Made 2 changes take turns with others in a lane, with 26s of waiting.
   Spent 31s applying, 2s making 1 plan, 5s only waiting, 3s on other work, such as starting Terraform.
+
+4 added; nothing of the plan is left to apply.
 `,
   );
 });

@@ -5,13 +5,20 @@ import { type EventOf, type ProgressEvent, progressLine, resourceLine, stillWait
 import type { Style } from '../style.js';
 import { oneLine } from '../text.js';
 import { Waits } from '../waits.js';
-import { plural, seconds, time } from '../words/basic.js';
+import { names, plural, seconds, time } from '../words/basic.js';
 import { keyNames } from '../words/rollout.js';
 
 const NAMED_AT_ONCE = 10;
 /** As often as Terraform says "Still creating...". */
 const COUNT_EVERY_MS = 10_000;
 const BAKING_EVERY_MS = 30_000;
+
+/** The usual reason for a pass of its own, which the engine leaves unsaid because the plan's list shows it. */
+function followsReason({ stages, batch }: EventOf<'pass-start'>, before?: EventOf<'pass-start'>): string[] {
+  if (!before || (batch && batch.number > 1)) return [];
+  const earlier = before.stages.filter((stage) => !stages.includes(stage));
+  return earlier.length > 0 ? [`it comes after ${names(earlier)}`] : [];
+}
 
 /** Returns a function that gives each event its line, if it has one. */
 export function createNarrator(style: Style): (event: ProgressEvent, now: number) => string | undefined {
@@ -20,6 +27,7 @@ export function createNarrator(style: Style): (event: ProgressEvent, now: number
   const unnamed = new Set<string>();
   let countedAt = -Infinity;
   let lastActivity: string | undefined;
+  let lastPass: EventOf<'pass-start'> | undefined;
   let bake: { keys: string[]; until: number; toldAt: number } | undefined;
 
   function held(event: EventOf<'held'>, now: number): string | undefined {
@@ -64,6 +72,11 @@ export function createNarrator(style: Style): (event: ProgressEvent, now: number
         const text = event.text === lastActivity ? `${event.text} again` : event.text;
         lastActivity = event.text;
         return progressLine({ ...event, text }, style);
+      }
+      case 'pass-start': {
+        const reasons = event.reasons.length > 0 ? event.reasons : followsReason(event, lastPass);
+        lastPass = event;
+        return progressLine({ ...event, reasons }, style);
       }
       case 'bake':
         bake = event.phase === 'start' ? { ...event, until: now + event.durationMs, toldAt: now } : undefined;

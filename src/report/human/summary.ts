@@ -20,7 +20,7 @@ import {
   changedAndLeft,
   timedOutcome,
 } from '../words/run.js';
-import { applyTotal } from '../words/totals.js';
+import { applied, applyTotal } from '../words/totals.js';
 import { formatOutputs } from './outputs.js';
 import { changeLine } from './plan.js';
 
@@ -141,11 +141,18 @@ function warningList({ notes }: Summary, style: Style): string {
 const nextStep = ({ text, command }: NextStep, style: Style) =>
   lines(hang('', text, style), `  ${style.paint('bold', oneLine(command))}`);
 
+/** Below a table of stages, Terraform's own total has often left the screen. */
+function closingSentence(summary: Summary): string {
+  const whole = `${applied(summary.counts) || 'No resource was changed'}; nothing of the plan is left to apply.`;
+  return changedAndLeft(summary) || (hasStageTable(summary) ? whole : '');
+}
+
 /** What matters most comes last, because that is what stays on the screen. */
 export function formatSummary(summary: Summary, style: Style): string {
   const { command, result, plan, next = [] } = summary;
   const title = timedOutcome(summary);
-  const shape = command === 'plan' && plan?.stages.length ? ` (${planShape(plan)})` : '';
+  const shape =
+    command === 'plan' && result === 'succeeded' && plan?.passes.length ? ` (${planShape(plan)})` : '';
   const about = setting(summary).map(([label, value]) => `${label}: ${value}`);
   const ran = hasRun(summary);
   return paragraphs(
@@ -160,7 +167,7 @@ export function formatSummary(summary: Summary, style: Style): string {
     ...failureLists(summary, style),
     ran && warningList(summary, style),
     lines(
-      ran && style.paint('bold', hang('', changedAndLeft(summary), style)),
+      ran && style.paint('bold', hang('', closingSentence(summary), style)),
       ...next.map((it) => nextStep(it, style)),
     ),
   );

@@ -38,8 +38,8 @@ export function nothingChanged(summary: Summary): string {
   return unfinished(summary).size > 0 ? 'No change was completed' : 'No resource was changed';
 }
 
-const asideOf = (stage: string, remark?: string | false) =>
-  [!isUnnamed(stage) && oneLine(stage), remark].filter(Boolean).join('; ');
+const asideOf = (stage: string, ...remarks: (string | false | undefined)[]) =>
+  [!isUnnamed(stage) && oneLine(stage), ...remarks].filter(Boolean).join('; ');
 
 /** One row for each address: a delete and a create make a replacement. */
 function changedRows({ writes = [], remaining }: Summary): ChangeRow[] {
@@ -71,10 +71,14 @@ export function unplannedRows({ writes = [] }: Summary): ChangeRow[] {
 
 function remainingRows(summary: Summary): ChangeRow[] {
   const begun = unfinished(summary);
-  return summary.remaining.map(({ action, address, stage }) => ({
+  return summary.remaining.map(({ action, address, stage, deposed }) => ({
     action,
     address,
-    aside: asideOf(stage, begun.has(address) && 'begun, and may be partly done'),
+    aside: asideOf(
+      stage,
+      deposed && 'only its old object, which is still there',
+      begun.has(address) && 'begun, and may be partly done',
+    ),
   }));
 }
 

@@ -40,7 +40,7 @@ export function failureRows(failure: Failure): [string, string][] {
   const unnamed = stop?.addresses.some((address) => !said.includes(address));
   const rows: [string, string | undefined][] = [
     ['Cause', cause],
-    ['Key', key === undefined ? undefined : keyNames([key])],
+    ['Key', key === undefined || cause.includes(JSON.stringify(key)) ? undefined : keyNames([key])],
     ['Resources', stop && unnamed ? names(stop.addresses, 10) : undefined],
     ['What to do', advice],
     whyNotRetried(failure),
@@ -54,11 +54,11 @@ export function subject({ address, diagnostic }: Failure): string {
   return clip(oneLine(address ?? diagnostic.summary.trim().split('\n', 1).join('')), 300);
 }
 
-/** `Blocked`: a stage was kept from starting. `Refused`: azstage would not begin. `Stopped`: it would not go on. */
-export function failureKind({ stop, stage }: Failure, summary: Summary) {
+/** `Blocked`: a stage or batch was kept from starting. `Refused`: azstage would not begin. `Stopped`: it would not go on. */
+export function failureKind({ stop, stage, rule }: Failure, summary: Summary) {
   if (stop) return hasChanged(summary) ? 'Stopped' : 'Refused';
   const isBlocked = summary.stages.some(({ name, result }) => name === stage && result === 'blocked');
-  return isBlocked ? 'Blocked' : 'Failed';
+  return isBlocked || rule === 'gate' ? 'Blocked' : 'Failed';
 }
 
 /** The class says whether a provider's error is worth a retry. It says nothing of a failure that azstage found. */

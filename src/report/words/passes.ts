@@ -122,14 +122,11 @@ export function passEntries(view: PlanView): PassEntry[] {
 
 /** What holds for the whole run: the time of its bakes, where it stops, and the hooks around it. */
 export function wholeRunSentences(view: PlanView): string[] {
-  const { passes, until, destroyHooks, onSuccess, onFailure } = view;
+  const { passes, until, onSuccess, onFailure } = view;
   const bakeMs = passes.reduce((sum, pass) => sum + (pass.bakeMs ?? 0), 0);
   return [
     ...(bakeMs > 0 ? [`Baking will take at least ${time(bakeMs)}.`] : []),
     ...(until === undefined ? [] : [`azstage will stop after stage ${oneLine(until)}, as --until asks.`]),
-    ...labelled('Before the destroy, azstage runs', destroyHooks?.before),
-    ...labelled('If the destroy succeeds, azstage runs', destroyHooks?.after),
-    ...labelled('However the destroy ends, azstage runs', destroyHooks?.finally),
     ...labelled('If the apply succeeds, azstage runs', onSuccess),
     ...labelled('If the apply fails, azstage runs', onFailure),
   ];

@@ -71,7 +71,10 @@ export async function bake(tools: Tools, state: RunState, batch: Batch): Promise
   const sick = await recorder.timed(
     'waitingMs',
     [{ kind: 'bake', label: keys.join(', ') || stage, stage }],
-    () => whilePassing(checks, batch.bakeMs, clock, signal),
+    () =>
+      whilePassing(checks, batch.bakeMs, clock, signal, (it, seen) =>
+        tell(tools, it.occasion, 'probe', seen),
+      ),
     (it) => !it,
   );
   if (sick) tell(tools, sick.check.occasion, 'failed', sick.detail);

@@ -19,7 +19,10 @@ import { appliedCounts } from './writes.js';
 function leftIn(state: RunState): Summary['remaining'] {
   const deferred = [...state.deferred.keys()].filter((block) => addressOf(block).managed);
   const all = [
-    ...pendingChanges(state).map(viewOf),
+    ...pendingChanges(state).map((change) => ({
+      ...viewOf(change),
+      ...(change.action === 'no-op' && change.deposed.length > 0 && { deposed: true }),
+    })),
     ...deferred.map((address) => ({ address, action: 'deferred' as const })),
   ];
   const places = new Map(

@@ -1,5 +1,5 @@
 // The passes, as the user sees them.
-import { allHookTexts, checkText, endingHookTexts, hookTexts } from '../../checks/view.js';
+import { checkText, endingHookTexts, hookTexts } from '../../checks/view.js';
 import { groupBy } from '../../collections.js';
 import { laneReasons, Lanes, narrowestLane } from '../../lanes/lanes.js';
 import { hasGates, hasWork, type Batch } from '../../plan/cut/batch.js';
@@ -29,10 +29,9 @@ export function planView(
     schedule.refusals.length > 0 ? [] : schedule.passes.filter((it) => isShown(it) && !it.leftOut);
   const passes = shown.map((pass) => passView(state, pass, lanes));
   const stages = stageViews(state);
-  const destroyHooks = manifest.destroy && { destroyHooks: allHookTexts(manifest.destroy) };
   return {
     stages,
-    ...(work.destroy ? destroyHooks : endingHookTexts(manifest)),
+    ...(!work.destroy && endingHookTexts(manifest)),
     steps: stepViews(state, shown, passes, stages),
     passes,
     lanes: shown.flatMap(({ items }) => laneViews(lanes, changesOf(items))),

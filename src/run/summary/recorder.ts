@@ -146,11 +146,17 @@ export class Recorder {
     isOk: (result: T) => boolean = () => true,
   ): Promise<T> {
     const start = this.elapsed();
-    const result = await work();
-    const end = this.elapsed();
-    for (const stage of this.active) this.totals.of(stage)[field] += end - start;
-    for (const bar of bars) this.timeline.push({ ...bar, start, end, ok: isOk(result) });
-    return result;
+    let ok = false;
+    try {
+      const result = await work();
+      ok = isOk(result);
+      return result;
+    } finally {
+      // Also after an interrupt, or the minutes of a bake would be missing from the summary.
+      const end = this.elapsed();
+      for (const stage of this.active) this.totals.of(stage)[field] += end - start;
+      for (const bar of bars) this.timeline.push({ ...bar, start, end, ok });
+    }
   }
 
   /** Gives the cause to the bar of an address's latest step, if that failed. */

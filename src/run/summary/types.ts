@@ -107,8 +107,6 @@ export interface PlanView {
   lanes: LaneView[];
   onSuccess?: string[];
   onFailure?: string[];
-  /** The commands of the hooks around a `destroy`. */
-  destroyHooks?: { before?: string[]; after?: string[]; finally?: string[] };
   /** The stage that `--until` names. */
   until?: string;
   /** Under `plan --commands`: the lines of a shell script that makes the same passes. */
@@ -274,8 +272,13 @@ export interface Summary extends RunContext {
   failures: Failure[];
   /** Oldest first. Absent in reports of release 0.1.0. */
   retries?: Retry[];
-  /** Changes and deferred blocks left unapplied. */
-  remaining: { address: string; action: ChangeView['action'] | 'deferred'; stage: string }[];
+  /** Changes and deferred blocks left unapplied. `deposed` marks the delete of an object that has been replaced. */
+  remaining: {
+    address: string;
+    action: ChangeView['action'] | 'deferred';
+    stage: string;
+    deposed?: boolean;
+  }[];
   /** Every note of the run but the plan's own. */
   notes: Note[];
   timeline: Span[];
