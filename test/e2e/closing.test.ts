@@ -8,22 +8,13 @@ const UNLESS_MADE = {
   files: { 'boot.sh': 'touch made', ...stagesFor(['boot', 'later']) },
 };
 
-test('"create it unless it exists" is not undone by the run that created it', async (t) => {
-  const p = await project(t, {
-    files: { ...UNLESS_MADE.files, 'main.tf': UNLESS_MADE.main + step('later') },
-  });
+test('"create it unless it exists" is not undone by the run that created it, nor by a pass that needs it', async (t) => {
+  const main = UNLESS_MADE.main + step('later', 'depends_on = [terraform_data.boot]');
+  const p = await project(t, { files: { ...UNLESS_MADE.files, 'main.tf': main } });
   const { exitCode, all } = await p.azstage(...APPLY);
   t.is(exitCode, 0, all);
   t.deepEqual(p.state().addresses, ['terraform_data.boot[0]', 'terraform_data.later']);
-});
-
-test('where a later pass would have to undo it, the run stops, even under -auto-approve', async (t) => {
-  const main = UNLESS_MADE.main + step('later', 'depends_on = [terraform_data.boot]');
-  const p = await project(t, { files: { ...UNLESS_MADE.files, 'main.tf': main } });
-  const { exitCode, stderr, all } = await p.azstage(...APPLY);
-  t.is(exitCode, 1, all);
-  t.regex(unwrapped(stderr), /would undo its own work terraform_data\.boot\[0\]/);
-  t.deepEqual([p.state().addresses, journal(p)], [['terraform_data.boot[0]'], ['boot']]);
+  t.deepEqual(journal(p), ['boot', 'later']);
 });
 
 test('a postcondition that only the closing refresh can judge fails the run [core]', async (t) => {

@@ -20,7 +20,7 @@ import {
   UPDATED,
 } from '../fixtures/day-two.js';
 import { succeeds } from '../fixtures/relay.js';
-import { APPLY, journal, printed } from '../fixtures/steps.js';
+import { APPLY, failsOnce, journal, printed } from '../fixtures/steps.js';
 import type { Project } from '../support/project.js';
 import { thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
@@ -93,11 +93,11 @@ test('Ctrl-C in a bake ends the run at once, and finally still runs with its ref
 });
 
 test('a retry stays inside its batch, ahead of its verify', async (t) => {
-  const fails =
-    'provisioner "local-exec" { command = "[ ${each.key}${var.v} != b2 ] || mkdir tried || exit 0; [ ${each.key}${var.v} != b2 ] || { echo AnotherOperationInProgress; exit 1; }" }';
+  const fails = 'provisioner "local-exec" { command = "[ ! -f ${each.key}.sh ] || . ./${each.key}.sh" }';
   const blocks = `resource "terraform_data" "vm" {\n for_each = toset(${ABC})\n ${REPLACED}\n ${fails}\n}\n`;
   const stages = [{ name: 'vm', targets: ['terraform_data.vm'], rollout: { batch: 2 }, ...VERIFIED }];
   const p = await deployed(t, blocks, stages);
+  p.write(failsOnce('b'));
   assertDid(t, await runs(p), 0, ['verify a', 'verify b', 'verify c']);
   const bars = p.report().timeline.filter(({ kind, action }) => kind === 'verify' || action === 'create');
   t.deepEqual(
@@ -160,7 +160,8 @@ test('a key that refers to a later one stops the run, which says so', async (t) 
     keyed('vm', '["a", "b"]', 'input = [var.v, scriptable_thing.db[var.v < 3 ? "b" : "c"].output]');
   const p = await deployed(t, blocks, [stage('all', { rollout: {}, ...VERIFIED }, 'db', 'vm')]);
   const cameBack = await runs(p);
-  assertDid(t, cameBack, 1, ['update db-a', 'update vm-a', 'verify a']);
+  const batch = (key: string) => [`update db-${key}`, `update vm-${key}`, `verify ${key}`];
+  assertDid(t, cameBack, 1, [...batch('a'), ...batch('b')]);
   t.deepEqual(cameBack.stop, { kind: 'other-key', addresses: ['scriptable_thing.vm["a"]'] });
   const missing = await runs(p, ...APPLY, '-var=v=3');
   assertDid(t, missing, 1, []);

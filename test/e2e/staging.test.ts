@@ -30,7 +30,7 @@ test('[core] a command gate gets values from state and outputs as plain words, a
   t.false(p.exists('pwned'));
 });
 
-test('a gate that stays shut fails its stage and skips what needs it, but not the others', async (t) => {
+test('a gate that stays shut blocks its stage and skips what needs it, but not the others', async (t) => {
   const p = await project(t, {
     keepProviders: true,
     azure: { faults: [faults.flappingPage(Array(20).fill(503))] },
@@ -55,7 +55,7 @@ test('a gate that stays shut fails its stage and skips what needs it, but not th
   t.deepEqual(results(p.report()).sort(), [
     'after skipped',
     'free applied',
-    'gated failed',
+    'gated blocked',
     'workspace applied',
   ]);
   t.deepEqual(p.state().addresses, ['azurerm_databricks_workspace.this', 'terraform_data.free']);
@@ -72,8 +72,8 @@ test('a gate whose timeout is shorter than its checks can still open', async (t)
 });
 
 test('a flag that allows only one pass is refused where a gate would be skipped', async (t) => {
-  const manifest = "stages: [{ name: a, targets: terraform_data.a, wait_for: [{ command: 'false' }] }]";
-  const p = await project(t, { files: { 'main.tf': data('a'), 'stages.yaml': manifest } });
+  const manifest = "stages: [{ name: a, targets: terraform_data.a, wait_for: [{ command: 'true' }] }]";
+  const p = await project(t, { files: { 'main.tf': data('a') + data('first'), 'stages.yaml': manifest } });
   const { exitCode, stderr } = await p.azstage(...APPLY, '-state-out=out.json');
   t.is(exitCode, 1);
   t.regex(stderr, /cannot keep the manifest's stages and gates/);

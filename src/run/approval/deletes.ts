@@ -41,6 +41,7 @@ function whyUnshown(change: Change, resource: Resource): string | undefined {
     return `it would be ${action === 'delete' ? 'destroyed' : 'replaced'}`;
   if (approved.createFirst && !createFirst)
     return 'its old object would be destroyed before the new one is made';
-  const isSame = written ?? isDeepStrictEqual(memberOf(before, 'id'), memberOf(approved.before, 'id'));
+  const isSame =
+    written === true || isDeepStrictEqual(memberOf(before, 'id'), memberOf(approved.before, 'id'));
   return isSame ? undefined : 'another object would be destroyed (its id differs)';
 }

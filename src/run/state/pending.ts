@@ -10,7 +10,7 @@ import { allowsOnePassOnly } from '../request.js';
 import { viewOf } from '../summary/counts.js';
 import type { ChangeView } from '../summary/types.js';
 import { hasPassed } from './batches.js';
-import { changeAt, expecting } from './resource.js';
+import { changeAt, expecting, isDone, type Resource } from './resource.js';
 import { addressesWhere, at, NO_GRAPH, pendingChanges, updateEach, type RunState } from './run-state.js';
 
 /** Takes changes from the latest plan as the work to do. */
@@ -19,8 +19,10 @@ export function expect(state: RunState, changes: Change[]): RunState {
   const requested = changes.filter(
     ({ address, reason }) => reason === 'replace_by_request' && !at(state, address.text).leftover,
   );
+  // A change that is back for a reason of its own is new work, and not a repeat of what was written.
+  const afresh = (it: Resource) => (isDone(it) ? { ...it, written: undefined } : it);
   return {
-    ...updateEach(state, changes, expecting),
+    ...updateEach(state, changes, (it, change) => expecting(afresh(it), change)),
     pendingReplacements: new Set([...state.pendingReplacements, ...requested.map((it) => it.address.text)]),
   };
 }
