@@ -1,5 +1,5 @@
 // A later plan sees the world that the run itself has changed. That must not alter what the run comes to.
-import { APPLY, journal, stagesFor, step, unwrapped } from '../fixtures/steps.js';
+import { APPLY, journal, stagesFor, step } from '../fixtures/steps.js';
 import { project } from '../support/project.js';
 import test from '../support/serial.js';
 

@@ -16,8 +16,11 @@ import {
   stage,
   UPDATED,
 } from '../fixtures/day-two.js';
-import { succeeds } from '../fixtures/relay.js';
+import { publicIps } from '../fixtures/public-ips.js';
+import { manifest, succeeds } from '../fixtures/relay.js';
 import { APPLY, TRANSIENT } from '../fixtures/steps.js';
+import { providers } from '../support/hcl.js';
+import { project } from '../support/project.js';
 import { thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 
@@ -120,6 +123,27 @@ test('a trigger that all batches share replaces each once, through a stop and a 
 
   p.write(mended('verify b'));
   assertDid(t, await runs(p, ...RESUME), 0, ['verify a', 'verify b', ...batch('c')]);
+});
+
+test('--resume does not replace an object again that looks the same afterwards [extra]', async (t) => {
+  const follows = 'lifecycle { replace_triggered_by = [terraform_data.vm[count.index]] }';
+  const machines = 'resource "terraform_data" "vm" {\n count = 2\n triggers_replace = file("image")\n}';
+  const stages = [0, 1].map((i) => ({ name: `s${i}`, targets: [`terraform_data.vm[${i}]`] }));
+  const files = {
+    'main.tf': providers() + machines + publicIps('ip', 2, follows),
+    image: '1',
+    ...manifest({ stages }),
+  };
+  const p = await project(t, { files, keepProviders: true });
+  await succeeds(t, p.terraform(...APPLY));
+  p.write({ image: '2' });
+  for (const args of [['plan', '-out=tfplan'], ['apply', '--until=s0', 'tfplan'], RESUME])
+    await succeeds(t, p.azstage(...args));
+  const deleted = p.azure.writes().filter(({ method }) => method === 'DELETE');
+  t.deepEqual(
+    deleted.map(({ id }) => id.split('/').at(-1)),
+    ['ip-0', 'ip-1'],
+  );
 });
 
 test('--until refuses a stage that does not exist, and a plan that cannot stop there', async (t) => {

@@ -10,7 +10,7 @@ import type { FullPlanMade } from '../action.js';
 import { dropMissing } from '../approval/missing.js';
 import { countSurprise } from '../approval/surprises.js';
 import { timesOpened } from '../pass/next.js';
-import { withEarlierWork } from '../saved-plan/resume.js';
+import { withEarlierWork } from '../saved-plan/earlier-work.js';
 import { expect, withPasses, workOf } from '../state/pending.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
 import { withWork, workAt } from '../state/resource.js';
