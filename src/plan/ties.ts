@@ -3,6 +3,7 @@
 import { groupBy } from '../collections.js';
 import { blockOf } from '../terraform/address.js';
 import { reach } from '../terraform/graph.js';
+import { InstancesByKey } from './keys/instances-by-key.js';
 import type { Keys } from './keys/keys.js';
 import type { Level } from './keys/levels.js';
 import { sharings } from './shared-values.js';
@@ -100,7 +101,7 @@ export class Ties {
   readonly #twins = new Map<Item, Item>();
   readonly #levels = new Map<Item, { levels: Level[]; text: string }>();
   /** The items of each block, in sets that have the same keys. */
-  readonly #byBlock = new Map<string, Item[][]>();
+  readonly #byBlock = new Map<string, InstancesByKey<{ levels: Level[]; items: Item[] }>>();
 
   constructor(
     work: Work,
@@ -111,8 +112,11 @@ export class Ties {
       const levels = keys.of(item.address);
       this.#levels.set(item, { levels, text: levels.map(({ holder, key }) => holder + key).join() });
     }
-    for (const [block, some] of groupBy(items, blockOf))
-      this.#byBlock.set(block, [...groupBy(some, (it) => this.#levels.get(it)?.text).values()]);
+    for (const [block, all] of groupBy(items, blockOf)) {
+      const sets = [...groupBy(all, (it) => this.#levels.get(it)?.text).values()];
+      const keyed = sets.map((some) => ({ levels: this.#levelsOf(some[0]), items: some }));
+      this.#byBlock.set(block, new InstancesByKey(keyed, keys));
+    }
     for (const [one, other] of groupBy(items, ({ address }) => address.text).values())
       if (one && other) this.#twins.set(one, other).set(other, one);
     this.#rules = rulesFor(work).filter((rule) => items.some(rule.earlier) && items.some(rule.later));
@@ -137,7 +141,7 @@ export class Ties {
       .map((rule) => ({ rule, seen: new Map<string | undefined, Set<string>>() }));
     const seenGroups = new Map<Group, Set<string | undefined>>();
     return (item) => {
-      const text = this.#levels.get(item)?.text;
+      const { levels = [], text } = this.#levels.get(item) ?? {};
       const tie = (kind: TieKind, other: Item, value?: string): Tie =>
         side === 'earlier'
           ? { kind, value, earlier: other, later: item }
@@ -151,8 +155,8 @@ export class Ties {
         seen.set(text, entered);
         return [...reach(next(item.address.block), next, entered)]
           .flatMap((node) => this.#byBlock.get(node) ?? [])
-          .filter(([other = item]) => !(isUp ? this.#areApart(item, other) : this.#areApart(other, item)))
-          .flatMap((some) => some.filter(rule[side]).map((other) => tie(rule.kind, other)));
+          .flatMap((block) => (isUp ? block.usedBy(levels) : block.using(levels)))
+          .flatMap(({ items }) => items.filter(rule[side]).map((other) => tie(rule.kind, other)));
       });
       const byGroup = (this.#groups.get(item) ?? []).flatMap((group) => {
         const { kind, value, items } = group;
@@ -162,7 +166,7 @@ export class Ties {
         ];
         if (!kinds(kind) || entered.has(key)) return [];
         seenGroups.set(group, entered.add(key));
-        const isTied = (other: Item) => key === '' || !this.#areApart(item, other);
+        const isTied = (other: Item) => key === '' || !this.keys.areApart(levels, this.#levelsOf(other));
         return items.filter((it) => it !== item && isTied(it)).map((other) => tie(kind, other, value));
       });
       return [...(twin ? [tie('same-address', twin)] : []), ...byRule, ...byGroup];
@@ -181,9 +185,8 @@ export class Ties {
     );
   }
 
-  #areApart(dependent: Item, dependency: Item): boolean {
-    const [own, other] = [this.#levels.get(dependent), this.#levels.get(dependency)];
-    return this.keys.areApart(own?.levels ?? [], other?.levels ?? []);
+  #levelsOf(item?: Item): Level[] {
+    return (item && this.#levels.get(item)?.levels) ?? [];
   }
 }
 
