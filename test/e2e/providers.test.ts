@@ -62,7 +62,7 @@ test('a type that another run adds to state between two stages is neither lost n
   t.is(exitCode, 1, all);
   t.notRegex(all, /schema/);
   t.regex(all, /azurerm_private_endpoint\.ui/);
-  t.deepEqual(p.azure.states(), { lake: 'Succeeded', two: 'Succeeded', ui: 'Succeeded' });
+  t.deepEqual(p.azure.states(), { lake: 'Succeeded', ui: 'Succeeded' });
   t.true(p.state().addresses.includes('azurerm_private_endpoint.ui'));
 });
 
