@@ -1,6 +1,7 @@
-// Draws docs/run.svg from a real run of the demo. Needs a build, and util-linux's `script` for the terminal.
+// Draws docs/run.svg, and the README's picture of a rollout, from a real run of the demo.
+// Needs a build, and util-linux's `script` for the terminal.
 // Run: npx tsx scripts/capture-run.ts
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import xterm, { type IBufferLine } from '@xterm/headless';
 import { execa } from 'execa';
@@ -13,7 +14,12 @@ const [PADDING, TITLE_HEIGHT, GAP] = [16, 32, 14];
 const WIDTH = Math.ceil(COLUMNS * CELL.width + 2 * PADDING);
 const PALETTE = ['#8b96a5', '#ff7f7a', '#56c878', '#e5b143', '#62a6ff', '#b595f7', '#56c8d8'];
 
-const terminal = new xterm.Terminal({ cols: COLUMNS, rows: ROWS, allowProposedApi: true });
+const terminal = new xterm.Terminal({
+  cols: COLUMNS,
+  rows: ROWS,
+  scrollback: 10_000,
+  allowProposedApi: true,
+});
 
 /** A row's cells, as runs that look alike. */
 function drawRow(line: IBufferLine, y: number): Markup {
@@ -64,18 +70,14 @@ const demo = execa('script', ['--quiet', '--return', '--command', command, '/dev
   buffer: false,
 });
 
-let during;
+let during, after;
 for await (const chunk of demo.iterable({ binary: true })) {
   await new Promise<void>((resolve) => terminal.write(chunk, resolve));
   const waiting = drawWindow('', /^ {2}↻ .* in \ds/, /^◼/) && drawWindow('', /^ {2}◼ .* waits for/, /^◼/);
   if (waiting)
     during ??= drawWindow('azstage apply: one subnet is retried, and others take turns', /^✔/, /^◼/);
+  after ??= drawWindow('azstage apply: the end of the same run', /^azstage: apply/, /is left to apply\.$/);
 }
-const after = drawWindow(
-  'azstage apply: the end of the same run',
-  /^azstage: apply/,
-  /^ {2}Spent |^ {4}.*Terraform\.$/,
-);
 if (!during || !after) throw new Error('The demo showed no retry, or no summary.');
 
 const height = during.height + GAP + after.height + 2;
@@ -85,3 +87,21 @@ ${during.picture}<g transform="translate(0 ${during.height + GAP})">${after.pict
 </svg>
 `;
 writeFileSync(join(root, 'docs/run.svg'), svg.source);
+
+/** Of the demo's bad release: what the live view left behind, and the parts of the summary that name no path. */
+function rolloutExcerpt(screen: string): string {
+  const run = /^4\. azstage apply[^]*?^Exit /m.exec(screen)?.[0] ?? '';
+  const parts = [/^[✔✖] .*/gm, /^azstage: .*/gm, /^(Rollout of|Changed|Not applied) .*(\n.+)*/gm];
+  const [progress, outcome, lists] = parts.map((pattern) => run.match(pattern));
+  if (!progress || !outcome || !lists) throw new Error('The demo showed no rollout that failed.');
+  return [progress.join('\n'), ...outcome, ...lists].join('\n\n');
+}
+
+const { active } = terminal.buffer;
+const rows = Array.from({ length: active.length }, (_, y) => active.getLine(y)?.translateToString(true));
+const excerpt = rolloutExcerpt(rows.join('\n'));
+const readme = join(root, 'README.md');
+writeFileSync(
+  readme,
+  readFileSync(readme, 'utf8').replace(/(?<=^```text\n)[^]*?(?=\n```)/m, () => excerpt),
+);

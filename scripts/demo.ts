@@ -8,6 +8,9 @@ import { example } from '../test/support/scenarios.js';
 /** Long enough to watch each resource in the live view. */
 const writeMs = 1000;
 
+/** So that the summary does not name the temporary folder. */
+const OWN_REPOSITORY = { '.git/HEAD': '' };
+
 const { TERM, COLORTERM, NO_COLOR, LANG } = process.env;
 const onTerminal = { stdio: 'inherit', env: { TERM, COLORTERM, NO_COLOR, LANG } } as const;
 const errorsOnly = { ...onTerminal, stdio: ['ignore', 'ignore', 'inherit'] } as const;
@@ -30,6 +33,7 @@ process.on('SIGINT', () => (interrupted = true));
 /** Each part resolves to whether it went as it says. */
 async function databricks(owner: Owner) {
   const p = await project(owner, example());
+  p.write(OWN_REPOSITORY);
   p.azure.writeMs = writeMs;
   console.log(
     'This deploys examples/databricks to a simulated Azure on this machine.\n' +
@@ -52,6 +56,7 @@ async function databricks(owner: Owner) {
 
 async function rollout(owner: Owner) {
   const p = await rolloutExample(owner);
+  p.write(OWN_REPOSITORY);
   say('Now examples/rollout: three regions, in which a new image replaces a container group.');
   await p.terraform('apply', ...flags, '-var=image=shop:0', errorsOnly);
   p.azure.writeMs = writeMs;
