@@ -21,7 +21,10 @@ const STAGES = 5;
 const workspace = (index: number) => `azurerm_databricks_workspace.this["ws${index}"]`;
 
 async function deployedFleet(bench: Bench) {
-  const { files } = fleet();
+  // As in most real projects, there is a version constraint. Checking it costs azstage the start of its HCL parser.
+  const files = {
+    'main.tf': fleet().files['main.tf'].replace('/azurerm" }', '/azurerm", version = "~> 4.0" }'),
+  };
   const p = await usersProject(bench, { files });
   const versions = Array<number>(6).fill(0);
   /** Gives the first `count` workspaces a new tag. */

@@ -43,21 +43,22 @@ export async function wide(bench: Bench) {
   goal(`at most 1.1 times -parallelism=50: ${ratio.toFixed(2)}`, isOk(fifty, rows.azstage) && ratio <= 1.1);
 }
 
-/** Terraform's one run is nine minutes of waiting, so azstage's runs go on beside it. Each has an Azure of its own. */
+/** Terraform's one run is nine minutes of waiting, so all the runs go on side by side. Each has an Azure of its own. */
 export async function throttled(bench: Bench) {
   const count = 500 * bench.scale;
   const deploy = (tool: Tool) =>
     creating(bench, tool, count, { writeMs: 10_000 * bench.scale, faults: [requestLimits()] });
   const title = `${count} creates of 10 s under Resource Manager's request limits`;
-  const runs: Awaited<ReturnType<typeof deploy>>[] = [];
-  const keeping = (run: (typeof runs)[number]) => (runs.push(run), run);
-  const [{ terraform }] = await Promise.all([
-    inTurns(title, 1, { terraform: () => deploy(TOOLS.terraform) }),
-    inTurns(title, bench.runs ?? 3, { azstage: () => deploy(TOOLS.azstage).then(keeping) }),
+  const once = async (name: keyof typeof TOOLS) =>
+    (await inTurns(title, 1, { [name]: () => deploy(TOOLS[name]) }))[name];
+  const [terraform, ...runs] = await Promise.all([
+    once('terraform'),
+    ...Array.from({ length: bench.runs ?? 3 }, () => once('azstage')),
   ]);
-  const ratio = Math.max(...runs.map(({ seconds }) => seconds)) / terraform.seconds;
+  const slowest = Math.max(...runs.map(({ seconds }) => seconds));
+  const ratio = slowest / terraform.seconds;
   goal(
-    `no run fails, or is slower than Terraform: at worst ${ratio.toFixed(2)}`,
+    `no run fails, or is slower than Terraform: at worst ${slowest.toFixed(0)} s, or ${ratio.toFixed(2)}`,
     isOk(terraform, ...runs) && ratio <= 1,
   );
 }

@@ -150,15 +150,16 @@ export class Relay {
   };
 
   /**
-   * azurerm takes a quarter of a second to start, so the relay starts a provider ahead of a command that is sure to
-   * configure it. The apply after a full plan is not sure: most runs have nothing to apply.
+   * azurerm takes a quarter of a second to start, so the relay starts a provider ahead of the command that will
+   * configure it. That for an apply starts while the plan's provider signs in, even if there is then nothing to apply.
    */
   #processesNeeded(args: string[]): CommandStart['needs'] {
     const { applies = true } = this.options;
     const command = args.find((arg) => !arg.startsWith('-'));
     // A targeted plan is followed by its apply, and that by another plan.
     if (command === 'plan') this.#inTargetedPass = applies && isTargeted(args);
-    if (command === 'plan' || command === 'apply') return this.#inTargetedPass ? 2 : 1;
+    if (command === 'plan') return applies ? 2 : 1;
+    if (command === 'apply') return this.#inTargetedPass ? 2 : 1;
     return command === 'show' && applies ? 1 : 0;
   }
 
