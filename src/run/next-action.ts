@@ -5,7 +5,8 @@ import type { Action } from './action.js';
 import { checkBeforeApply } from './pass/check.js';
 import { applyNext, closeRun, planDeferred } from './pass/next.js';
 import { nextBackoff } from './retry/attempts.js';
-import { awaitingFinally, hasDone, type BatchStep } from './state/batches.js';
+import { withoutUnorderedDeletes } from './retry/lost-order.js';
+import { awaitingFinally, hasDone, runsSomething, type BatchStep } from './state/batches.js';
 import { outlookOf } from './state/outlook.js';
 import { changeAt, NO_ADDRESS } from './state/resource.js';
 import { at, failuresOf, pendingChanges, waiting, type FullPlan, type RunState } from './state/run-state.js';
@@ -42,12 +43,7 @@ export function nextAction(state: RunState): Action {
   return last && unforeseen.length > 0 ? applyNext(state, fullPlan, last, []) : closeRun(state, fullPlan);
 }
 
-const stepOf = (batch: Batch, step: BatchStep): Action => ({
-  kind: 'batch-step',
-  batch,
-  step,
-  stages: [batch.stage.name],
-});
+const stepOf = (batch: Batch, step: BatchStep) => ({ kind: 'batch-step', batch, step }) as const;
 
 function nextIn(state: RunState, fullPlan: FullPlan, pass: Pass): Action | undefined {
   const { batches } = state;
@@ -63,15 +59,18 @@ function nextIn(state: RunState, fullPlan: FullPlan, pass: Pass): Action | undef
 
   const opens = pass.opens.filter((batch) => canFinish(batch) || items.some((it) => it.batch === batch));
   const opening = goesOn && due(opens, ['before', 'gates']);
-  if (opening) return { ...opening, stages: [...new Set([...(opening.stages ?? []), ...stages])] };
+  if (opening) return { ...opening, stages: [...new Set([opening.batch.stage.name, ...stages])] };
   if (goesOn && items.length > 0) {
     const now = items.filter((it) => it.change && !delayed.has(it));
-    if (now.length > 0) return applyNext(state, fullPlan, pass, now);
+    if (now.length > 0) return applyNext(state, fullPlan, pass, withoutUnorderedDeletes(state, now));
     return { ...(nextBackoff(state) ?? planDeferred(state, fullPlan)), stages };
   }
   const closing = goesOn && due(pass.closes.filter(canFinish), ['verify', 'bake', 'after']);
   const begun = pass.leaves.filter(({ id }) => batches.has(id));
-  return closing || due(begun, ['finally']);
+  const action = closing || due(begun, ['finally']);
+  // A stage whose changes went into an earlier pass is taken up again only if it has something to run.
+  const name = action && runsSomething(action.batch, action.step) ? action.batch.stage.name : undefined;
+  return action && name && !state.running.includes(name) ? { ...action, stages: [name] } : action;
 }
 
 /** A failure of something that no pass has, such as a data source, does not say what it should hold back. */

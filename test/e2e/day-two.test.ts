@@ -19,7 +19,7 @@ import {
 } from '../fixtures/day-two.js';
 import { manifest } from '../fixtures/relay.js';
 import { APPLY, stageResults } from '../fixtures/steps.js';
-import { thing } from '../support/scriptable/index.js';
+import { requireScriptable, thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 import { toolPath } from '../support/toolchain.js';
 
@@ -106,6 +106,13 @@ test('an old object outlives a failing gate and a rerun, and goes once its user 
   p.write(mended('gate'));
   assertDid(t, await runs(p), 0, ['gate', 'update dns', 'delete server']);
   await assertSettled(t, p);
+});
+
+test('a removed parent outlives the failed update that was to let go of it', async (t) => {
+  const p = await deployed(t, thing('ip', CREATE_FIRST) + thing('nic', 'input = scriptable_thing.ip.id'), {});
+  p.write({ 'main.tf': `${requireScriptable}variable "v" {}${thing('nic', UPDATED)}` });
+  p.scriptable.refuse({ name: 'nic', times: 2 });
+  assertDid(t, await runs(p, ...APPLY, '--no-relay'), 0, ['update nic', 'delete ip']);
 });
 
 test('a run stops if a newer checkout writes the state while it waits at a gate', async (t) => {

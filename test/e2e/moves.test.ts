@@ -47,8 +47,8 @@ test('a resource that leaves a moved module depends on what the module now does 
   });
   await p.terraform(...APPLY);
   const stages = [
-    { name: 'module', targets: ['module.new'] },
     { name: 'parent', targets: ['terraform_data.parent'] },
+    { name: 'module', targets: ['module.new'] },
   ];
   p.write({
     'main.tf':
@@ -61,8 +61,7 @@ test('a resource that leaves a moved module depends on what the module now does 
   await p.init();
   const { exitCode, all } = await p.azstage(...APPLY);
   t.is(exitCode, 0, all);
-  // Terraform would apply the parent with the first stage in any case, so the plan has to say so.
-  t.regex(unwrapped(all), /Stages module, parent are merged: module\.new\.terraform_data\.item is deleted/);
+  t.like(p.report().plan.passes[0].outside, [{ address: 'module.new.terraform_data.item', stage: 'module' }]);
   t.like(p.report().counts, { change: 1, destroy: 1 });
 });
 

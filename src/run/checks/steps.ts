@@ -1,10 +1,10 @@
 // Takes one step of a batch: its hooks, its gates, its `verify` or its bake.
-import { hasGates, type Batch } from '../../plan/cut/batch.js';
+import type { Batch } from '../../plan/cut/batch.js';
 import { instancesIn } from '../../terraform/state.js';
 import type { StepTaken } from '../action.js';
 import { currentState } from '../project/state-watch.js';
 import type { Tools } from '../project/tools.js';
-import { hasPassed, type BatchStep } from '../state/batches.js';
+import { hasPassed, runsSomething, type BatchStep } from '../state/batches.js';
 import type { RunState } from '../state/run-state.js';
 import { batchView } from '../summary/batches.js';
 import type { Failure } from '../summary/types.js';
@@ -39,19 +39,11 @@ async function run(
   batch: Batch,
   step: BatchStep,
 ): Promise<Failure | undefined> {
+  if (!runsSomething(batch, step)) return undefined;
+  if (step === 'gates' || step === 'verify')
+    return waitForChecks(tools, state, batch, step === 'gates' ? 'gate' : step);
+  if (step === 'bake') return bake(tools, state, batch);
   // A stage whose deferred blocks turned out to have no changes has had its `before`, so it gets its `finally`.
-  const hadWork = state.batches.get(batch.id)?.hadWork;
-  switch (step) {
-    case 'gates':
-      return hasGates(batch) ? waitForChecks(tools, state, batch, 'gate') : undefined;
-    case 'verify':
-      return batch.verifies ? waitForChecks(tools, state, batch, 'verify') : undefined;
-    case 'bake':
-      return batch.bakeMs > 0 ? bake(tools, state, batch) : undefined;
-    case 'after':
-      return batch.runsAfter ? tryBatchHooks(tools, state, batch, step) : undefined;
-    case 'before':
-    case 'finally':
-      return hadWork ? tryBatchHooks(tools, state, batch, step) : undefined;
-  }
+  const isDue = step === 'after' || state.batches.get(batch.id)?.hadWork;
+  return isDue ? tryBatchHooks(tools, state, batch, step) : undefined;
 }

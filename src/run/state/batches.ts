@@ -1,5 +1,5 @@
 // How far each batch has come with its hooks and checks. A stage without a rollout is one batch.
-import type { Batch } from '../../plan/cut/batch.js';
+import { hasGates, type Batch } from '../../plan/cut/batch.js';
 import type { ChangeView, Failure } from '../summary/types.js';
 
 /** In order. The batch's changes are applied between `gates` and `verify`. A step that has nothing to run is taken too. */
@@ -23,6 +23,14 @@ export type Batches = ReadonlyMap<string, BatchProgress>;
 
 export const hasDone = (batches: Batches, { id }: Batch, step: BatchStep): boolean =>
   batches.get(id)?.done.includes(step) ?? false;
+
+/** Whether the manifest gives a step anything to run. */
+export function runsSomething(batch: Batch, step: BatchStep): boolean {
+  if (step === 'before' || step === 'finally') return batch.stage[step] !== undefined;
+  return { gates: hasGates(batch), verify: batch.verifies, bake: batch.bakeMs > 0, after: batch.runsAfter }[
+    step
+  ];
+}
 
 /** What needs the batch may begin. */
 export const hasPassed = (batches: Batches, batch: Batch): boolean => hasDone(batches, batch, 'after');
