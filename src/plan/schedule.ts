@@ -97,7 +97,10 @@ export function schedule(work: Work, begun: Begun[] = [], passesBefore = 0): Sch
       splits && some.length > 0 ? softPhases(some, ties) : [{ items: some, reasons: [] }];
     const ahead = first.size > 0 ? split(placed.filter((it) => first.has(it))) : [];
     ahead[0]?.reasons.push(`these are in no stage, and stage ${batches[0]?.stage.name} may need them`);
-    const parts = [...ahead, ...split(byTurn.get(turn) ?? [])];
+    const own = groupBy(byTurn.get(turn) ?? [], ({ change }) => (change ? 'changes' : 'deferred'));
+    const [changes = [], deferred = []] = [own.get('changes'), own.get('deferred')];
+    const last = deferred.length > 0 ? [{ items: deferred, reasons: [] }] : [];
+    const parts = [...ahead, ...(changes.length > 0 || last.length === 0 ? split(changes) : []), ...last];
     return parts.map(({ items: some, reasons }, i): Pass => {
       const limits = some.flatMap(({ batch }) => batch?.stage.parallelism);
       return {

@@ -39,7 +39,7 @@ export function softPhases<T extends Item>(items: T[], ties: Ties): { items: T[]
     for (const { first, then, reason } of SOFT_ORDERINGS) {
       const later = ties.waitingFor(left.filter(creates(then)), (it) => open.has(it));
       const isEarlier = (item: Item) => !later.has(item);
-      const earlier = now.filter((it) => isEarlier(it) && it.change);
+      const earlier = now.filter(isEarlier);
       if (later.size === 0 || earlier.length === 0 || !left.filter(isEarlier).some(creates([first])))
         continue;
       now = earlier;

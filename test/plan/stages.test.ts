@@ -98,7 +98,7 @@ test('deferred blocks come after all that does not wait for them, under inferred
   t.deepEqual(passes, ['azurerm_databricks_workspace.this t.dns']);
   t.deepEqual(
     schedule.passes.map(({ items }) => items.map(({ stage }) => stage)),
-    [['databricks-workspace', 'rest', 'databricks-objects']],
+    [['databricks-workspace', 'rest'], ['databricks-objects']],
   );
 });
 
