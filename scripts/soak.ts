@@ -80,7 +80,7 @@ let next = first;
 let running = 0;
 let isStopping = false;
 // `kill` ends a soak early, with its counts. Ctrl-C would reach the cases' own processes too.
-process.once('SIGTERM', () => (isStopping = true));
+process.on('SIGTERM', () => (isStopping = true));
 
 async function work() {
   while (!isStopping && compared().length + running < count && next <= lastSeed) {

@@ -8,10 +8,10 @@ import test from '../support/serial.js';
 import { readState } from '../support/state.js';
 import { toolPath } from '../support/toolchain.js';
 
-const config = (argument = 'triggers_replace') => `
+const CONFIG = `
 variable "v" { default = "mine" }
-resource "terraform_data" "a" { ${argument} = var.v }
-resource "terraform_data" "b" { ${argument} = var.v }
+resource "terraform_data" "a" { triggers_replace = var.v }
+resource "terraform_data" "b" { triggers_replace = var.v }
 `;
 
 /** `a` and `b` in a stage each. `$TF` in `meanwhile.sh` is the real Terraform. */
@@ -19,7 +19,7 @@ const twoStages = (t: ExecutionContext, files: Files = {}) =>
   project(t, {
     env: { TF: toolPath() },
     files: {
-      'main.tf': config(),
+      'main.tf': CONFIG,
       ...stagesFor(['a', 'b'], { b: { wait_for: { command: ['sh', '-e', 'meanwhile.sh'], timeout: '1m' } } }),
       ...files,
     },
@@ -105,7 +105,7 @@ test('a saved plan stops when a file changes that no approved resource depends o
 });
 
 test('a run stays in its folder when the link that -chdir names is moved [extra]', async (t) => {
-  const p = await twoStages(t, { 'meanwhile.sh': 'ln -sfn other ../current', '../other/main.tf': config() });
+  const p = await twoStages(t, { 'meanwhile.sh': 'ln -sfn other ../current', '../other/main.tf': CONFIG });
   symlinkSync(p.dir, p.path('../current'));
   const { exitCode, all } = await p.azstage('-chdir=../current', ...APPLY);
   t.is(exitCode, 0, all);
@@ -126,23 +126,14 @@ test('a run stops when Terraform becomes another version [extra]', async (t) => 
 
 const OTHER_RUN = { 'meanwhile.sh': '"$TF" apply -auto-approve -target=terraform_data.a -var v=other' };
 
-for (const [change, argument] of [
-  ['updates', 'input'],
-  ['replaces', 'triggers_replace'],
-]) {
-  test(`what another run ${change} meanwhile is applied again, and reported [extra]`, async (t) => {
-    const p = await twoStages(t, { 'main.tf': config(argument), ...OTHER_RUN });
-    const { exitCode, said } = await apply(t, p, false);
-    t.is(exitCode, 0, said);
-    t.like(await p.terraform('plan', '-detailed-exitcode'), { exitCode: 0 });
-    t.regex(JSON.stringify(p.report().notes), /terraform_data\.a/);
-  });
-
-  test(`a saved plan stops at what another run ${change} meanwhile [extra]`, async (t) => {
-    const p = await twoStages(t, { 'main.tf': config(argument), ...OTHER_RUN });
-    const { exitCode, said } = await apply(t, p, true);
+for (const saved of [false, true]) {
+  const title = `${saved ? 'a saved plan' : 'a run'} stops, and leaves what another run wrote meanwhile [extra]`;
+  test(title, async (t) => {
+    const p = await twoStages(t, OTHER_RUN);
+    const { exitCode, said } = await apply(t, p, saved);
     t.is(exitCode, 1, said);
-    t.regex(JSON.stringify(p.report().failures), /terraform_data\.a/);
+    t.like(p.report().failures, [{ stop: { kind: 'state-changed' } }]);
+    t.deepEqual(p.state().addresses, ['terraform_data.a']);
     t.regex(p.read('terraform.tfstate'), /"other"/);
   });
 }

@@ -56,7 +56,8 @@ test('resources in different stages get the same uuid() from a local [extra]', a
   });
   t.is(exitCode, 0, said);
   assertSame(t, p, 'b');
-  t.regex(said, /Stages a, b are merged: .*local\.id/);
+  t.like(p.report().plan.passes, [{ stages: ['a', 'b'], outside: [{ address: 'terraform_data.b' }] }]);
+  t.regex(said, /use local\.id, which is new in each apply/);
 });
 
 test('a gate between two users of an ephemeral password is refused before any change [extra]', async (t) => {
@@ -68,8 +69,9 @@ test('a gate between two users of an ephemeral password is refused before any ch
   t.is(exitCode, 1, said);
   t.regex(
     said,
-    /terraform_data\.a, terraform_data\.b use ephemeral\.scriptable_password\.db.* gate of stage b/,
+    /terraform_data\.a and terraform_data\.b use ephemeral\.scriptable_password\.db.* gate of stage b/,
   );
+  t.like(p.report().failures, [{ stop: { kind: 'shared-value' } }]);
   t.deepEqual(['first.got', 'a.got', 'b.got'].filter(p.exists), []);
 });
 
