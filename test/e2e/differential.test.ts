@@ -6,29 +6,29 @@ import test from '../support/serial.js';
 /** A change to the generator gives each seed another case, so each names what its case has to exercise. */
 const CASES = [
   {
-    seed: 3,
-    claim: 'stages, a lane and retries in place change nothing',
-    shows: [
-      'staged: several passes, retries aside',
-      'writes shared a strict lane',
-      'a write was held',
-      PROVIDER_FAULT,
-    ],
+    seed: 2013,
+    claim: '[core] stages by key, a gate, a lane and retries in place keep the promise',
+    shows: ['stages parted a block by key', 'a gate opened', 'writes shared a strict lane', PROVIDER_FAULT],
   },
   {
-    seed: 5,
-    claim: 'failing provisioners change nothing',
+    seed: 2001,
+    claim: '[core] a rollout stops at a sick batch, and --resume finishes it',
+    shows: ['a rollout of resources, in several batches', 'a verify failed', 'a failure, then --resume'],
+  },
+  {
+    seed: 2055,
+    claim: 'failing provisioners keep the promise',
     shows: ['Terraform saw a create fail', PROVIDER_FAULT],
   },
   {
-    seed: 28,
-    claim: 'without the relay, a lane and retries change nothing',
+    seed: 2016,
+    claim: 'without the relay, a lane and retries keep the promise',
     shows: ['no relay', 'writes shared a strict lane', PROVIDER_FAULT],
   },
 ];
 
 for (const { seed, claim, shows } of CASES) {
-  test(`[core] seed ${seed}: ${claim}`, async (t) => {
+  test(`${claim} (seed ${seed})`, async (t) => {
     const { problems, story, features } = await check(seed);
     t.deepEqual(problems, [], story);
     t.like(features, Object.fromEntries(shows.map((name) => [name, true])), story);

@@ -80,7 +80,9 @@ export function stagingOf({ facts, staged: { events }, excuses }: Comparison): R
     stages.all.some(
       (stage) => target.test(stage.targets[0]) && runs.some((run) => batchesIn(facts, run, stage).length > 1),
     );
-  const byKey = steps.filter(({ address }) => !stages.rolloutKey(address) && stages.partingKeys(address)[0]);
+  const byKey = steps.filter(
+    ({ address }) => stages.of(address) && !stages.rolloutKey(address) && stages.partingKeys(address)[0],
+  );
   const waited = (it: (typeof steps)[number]) =>
     facts.mayWait(it) &&
     checks.some(({ place, stage }) => place < it.start && stage !== stages.of(it.address)?.name);

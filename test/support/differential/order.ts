@@ -34,6 +34,9 @@ function excuseFor(facts: Facts, first: Step, second: Step): string | undefined 
   if (first.action === 'create' && second.action === 'delete' && first.address !== second.address)
     return 'a new user';
   if (first.action !== 'delete') return undefined;
+  // Nor can a new object be in the way of the delete of something that is to use it.
+  const isNewParent = second.action === 'create' && !facts.dependsOn(second.address, first.address);
+  if (isNewParent && first.address !== second.address) return 'a new parent';
   if (facts.isDeferred(first.address) && scenario.approval === 'prompt') return 'a yes at the prompt';
   const [later, earlier] = [first, second].map(({ address }) => stages.of(address));
   if (later && later === earlier && stages.rolloutKey(first.address) === stages.rolloutKey(second.address))

@@ -67,6 +67,11 @@ export class Stages {
       .flatMap(({ targets }) => targets)
       .filter((target) => !target.includes('*') && matches(withoutKeys(target), address))
       .flatMap((target) => partsOf(target).flatMap(({ key }, i) => (key && parts[i].key) || []));
+    // A block in no stage goes along, key by key, with those that the manifest parts.
+    const partsAny = this.all.some(
+      ({ rollout, targets }) => rollout ?? targets.some((it) => it.includes('[')),
+    );
+    if (partsAny && !this.of(address)) return parts.flatMap(({ key }) => key ?? []);
     const key = this.rolloutKey(address);
     return key ? [key, ...named] : named;
   }

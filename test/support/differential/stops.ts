@@ -52,7 +52,9 @@ export async function endingOf(p: Project, facts: Facts, run: Run): Promise<Endi
 
 /** Without a checkpoint, only what a deferred block or a move hides from the plan is a reason: here, a delete. */
 function isBorneOut({ plain }: Facts, { kind, addresses }: { kind: string; addresses: string[] }): boolean {
-  const isDestroyed = plain.steps.some((it) => it.action === 'delete' && addresses.includes(it.address));
+  const isDestroyed = plain.steps.some(
+    (it) => it.action === 'delete' && (addresses.length === 0 || addresses.includes(it.address)),
+  );
   return (kind === 'deferred' || kind === 'move') && isDestroyed;
 }
 
