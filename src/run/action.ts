@@ -66,6 +66,7 @@ export interface PassPlanMade extends Omit<PlanPass, 'kind'>, PlanOnDisk {
   kind: 'planned-pass';
   /** The blocks that had to be kept out, because their diff never goes away. */
   repeating: string[];
+  postponedRemovals?: ReadyPlan['postponedRemovals'];
 }
 
 /** Without a step, it says only that the batch has begun. */

@@ -204,7 +204,7 @@ test('a delete in no stage goes with the update behind its gate [extra]', async 
 });
 
 test('a delete behind a gate follows the update of an earlier stage, and is never refused [extra]', async (t) => {
-  const p = await changing(t, counted(1), ip('count = 0') + nic());
+  const p = await changing(t, counted(1), counted(0));
   p.write(staged(MACHINES, gated(ADDRESSES)));
   await getsThrough(t, p, REORDERED.slice(1));
 });

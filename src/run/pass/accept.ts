@@ -10,7 +10,7 @@ import { at, failuresOf, withDrift, withNote, type RunState } from '../state/run
 
 /** Makes a targeted plan the next to apply. What it shows beyond the approved plan is reviewed first. */
 export function acceptPassPlan(before: RunState, made: PassPlanMade): RunState {
-  const { pass, changes, postponed, file, plan } = made;
+  const { pass, changes, postponed, postponedRemovals, file, plan } = made;
   const state = { ...withDrift(before, plan), repeating: new Set([...before.repeating, ...made.repeating]) };
   const { expected, unexpected, repeats } = sortChanges(state, plan.changes);
   const again = repeats.filter((it) => replacesAgain(state, it)).map(({ address }) => address.text);
@@ -25,7 +25,7 @@ export function acceptPassPlan(before: RunState, made: PassPlanMade): RunState {
     return { ...countSurprise(next), review: laterReview({ file, plan }) };
   if (expected.length + unexpected.length === 0 || failuresOf(next).length > failuresOf(state).length)
     return next;
-  const ready = { kind: 'targeted', file, plan, pass, postponed } as const;
+  const ready = { kind: 'targeted', file, plan, pass, postponed, postponedRemovals } as const;
   return { ...(unexpected.length > 0 ? countSurprise(next) : next), ready };
 }
 

@@ -32,11 +32,16 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
   const { recorder, relay, signal, clock } = tools;
   const { changes, invocations } = ready.plan;
   const wasLeftOut = changes.some(({ address }) => at(state, address.text).timesLeftOut > 0);
-  const { pass, postponed } = ready;
+  const { pass, postponed, postponedRemovals = [] } = ready;
+  const inFile = [...changes, ...postponedRemovals];
   const limit = pass?.parallelism ?? state.request.parallelism ?? limitAfterThrottling(state, changes);
   const how = { limit, postponed, mayPlanAgain: !allowsOnePassOnly(state.request) && !wasLeftOut };
-  refuseIfNotRelayed(changes.filter((it) => postponed.includes(it.address.text) && !relay.covers(it)));
-  const relayed = jobFor({ ...workOf(state), relayed: relay.covers }, ready.plan, how);
+  refuseIfNotRelayed(inFile.filter((it) => postponed.includes(it.address.text) && !relay.covers(it)));
+  const relayed = jobFor(
+    { ...workOf(state), relayed: relay.covers },
+    { ...ready.plan, changes: inFile },
+    how,
+  );
   const start = pass && changes.length > 0 ? passStart(state, ready, pass, relayed) : undefined;
   recorder.release();
   if (start) {

@@ -20,20 +20,27 @@ import { needsRefresh } from '../state/pending.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
 import { at, type PlanOnDisk, type RunState } from '../state/run-state.js';
 import { knownPlan } from './known-plan.js';
+import { planPastRemovals } from './removals.js';
 import { beyondUserTargets, misfiringTriggers, stillShows, surroundingsOf } from './targets.js';
 
-/** Plans again, with other targets or with fewer changes, until the plan holds the pass and nothing else. */
-export async function planPass(
+export function planPass(tools: Tools, state: RunState, action: PlanPass): Promise<Outcome> {
+  return planPastRemovals(tools, state, action, (removals) => planWith(tools, state, action, removals));
+}
+
+/** Plans again, with other targets or with fewer changes, until the plan holds only the pass and `removals`. */
+async function planWith(
   tools: Tools,
   state: RunState,
   action: PlanPass,
+  removals: Change[],
   avoidsDeferred = false,
 ): Promise<Outcome> {
   const { pass, changes } = action;
   const addresses = changes.map(({ address }) => address.text);
   const { imports, replaces } = importsAndReplaces(state, addresses);
-  const around = { ...surroundingsOf(state, changes), avoidsDeferred };
-  const wanted = targetsFor(changes, around);
+  const planned = [...changes, ...removals];
+  const around = { ...surroundingsOf(state, planned), avoidsDeferred };
+  const wanted = targetsFor(planned, around);
   const targets = new Set(wanted);
   const widen = (more: string[]) => {
     const { size } = targets;
@@ -57,17 +64,17 @@ export async function planPass(
     // Replacing a tainted resource adds a delete to Terraform's graph, which can close a cycle there.
     const failedCreates = changes.filter(({ address }) => at(state, address.text).failedCreate);
     if (errors.some(isCycle) && isPart(failedCreates))
-      return planPass(tools, state, { ...action, changes: failedCreates });
+      return planWith(tools, state, { ...action, changes: failedCreates }, removals);
     // The targets may name a deferred block, for a replacement to inherit its `create_before_destroy`.
     if (
       errors.length > 0 &&
       !avoidsDeferred &&
-      targetsFor(changes, { ...around, avoidsDeferred: true }).join() !== wanted.join()
+      targetsFor(planned, { ...around, avoidsDeferred: true }).join() !== wanted.join()
     ) {
       const awaited = awaitedByDependents(changes, around);
       return isPart(awaited)
-        ? planPass(tools, state, { ...action, changes: awaited })
-        : planPass(tools, state, action, true);
+        ? planWith(tools, state, { ...action, changes: awaited }, removals)
+        : planWith(tools, state, action, removals, true);
     }
     if (errors.length > 0 || file === undefined) {
       // A partial plan still tells which values in its errors are secret.
@@ -89,7 +96,7 @@ export async function planPass(
     } else if (!refresh && state.request.refresh && !stillShows(changes, expected)) refresh = true;
     else {
       const misfiring = misfiringTriggers(state, parsed.changes);
-      if (isPart(misfiring)) return planPass(tools, state, { ...action, changes: misfiring });
+      if (isPart(misfiring)) return planWith(tools, state, { ...action, changes: misfiring }, removals);
       const made = withoutRemovedModules(tools, { file, plan: parsed }, around.later);
       return { ...action, ...made, kind: 'planned-pass', repeating: [...repeating] };
     }

@@ -163,7 +163,10 @@ export async function apply(
   ];
   const tellPlanned = plannedChangeTeller(recorder);
   const tellStep = stepTeller(recorder, (address) => stageOf(state, address) ?? runningStage(state) ?? REST);
+  const declined = new Set(ready.postponedRemovals?.map(({ address }) => address.text));
   const onMessage = (message: Message) => {
+    // Terraform tells of a delete before the relay declines it.
+    if (declined.has(message.hook?.resource?.addr ?? '')) return;
     log.see(message, clock.now());
     tellVersion(recorder, message);
     tellPlanned(message);

@@ -56,6 +56,8 @@ export interface ReadyPlan extends PlanOnDisk {
   pass?: Pass;
   /** The addresses whose old object must outlive this apply. The relay declines its delete. */
   postponed: string[];
+  /** Deletes of a later pass that the file has and `plan` leaves out. Their addresses are in `postponed`. */
+  postponedRemovals?: Change[];
 }
 
 /** A plan to compare with the approval, and to show to the user where that is called for. */
