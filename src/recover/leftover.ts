@@ -2,6 +2,7 @@
 import type { Change, StateResource } from '../terraform/plan.js';
 import type { Fate } from './fate.js';
 import { differingName, sameId, spellsId, whyForeign } from './ownership.js';
+import { whyMayBeOlder } from './safe-to-delete.js';
 
 /** A create that failed without putting an object in state, and that may have made one all the same. */
 export interface UnsavedCreate {
@@ -52,6 +53,7 @@ export function whyNotImport(
   change: Change,
   { id, recovery, fate }: { id: string; recovery: Recovery; fate: Fate },
   state: StateResource[],
+  replaceable?: readonly string[],
 ): string | undefined {
   const foreign = whyForeign(change, id, state);
   if (foreign) return foreign;
@@ -63,6 +65,9 @@ export function whyNotImport(
   if (fate.whyNotDeleteLeftover !== undefined) {
     return `this run left it behind, but Terraform would replace it once imported, and ${fate.whyNotDeleteLeftover}`;
   }
+  // This plan may know an argument, such as `create_mode`, that was unknown when the create was planned.
+  const older = whyMayBeOlder(change, { replaceable });
+  if (older) return older;
   if (!(fate.identity === 'made-up' ? sameId(fate.id, id) : spellsId(change, id))) return OTHER_ID;
   return change.createFirst ? 'create_before_destroy keeps it from being deleted first' : undefined;
 }

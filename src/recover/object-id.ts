@@ -1,5 +1,4 @@
 // The id under which an object can be imported, as far as an error and the planned arguments tell it.
-import { GUID } from '../classify/parse/text.js';
 import type { RawError, Verdict } from '../classify/types.js';
 import type { Change } from '../terraform/plan.js';
 import { memberOf, textOf } from '../terraform/values.js';
@@ -12,7 +11,6 @@ const PUT = /\bPut "https:\/\/[^/"]{1,260}\/+([^?"]{1,2000})\?/;
 /** What a create's error says before the service's answer, as in `creating Query (Query Name: "x"): `. */
 const CREATING =
   /^(?:creating|unable to create)[^"]{1,200}(?:"[^"]{1,500}"\n[^"]{1,60}){0,5}"[^"]{1,500}"\)?: /;
-const IS_GUID = new RegExp(`^${GUID}$`, 'i');
 const ROLE_ASSIGNMENTS = '/providers/Microsoft.Authorization/roleAssignments/';
 
 /** The id that a failed create wrote to. A wrong one would make a duplicate look safe, so any doubt gives none. */
@@ -33,7 +31,7 @@ export function idOfCreate({ address: { type }, after }: Create, error: RawError
 function filled(template: string, words: string): string | undefined {
   const values = [...words.matchAll(/"([^"]+)"/g)].map(([, value = '']) => value);
   const parts = template.split('{}');
-  if (values.length !== parts.length - 1 || !IS_GUID.test(values.at(-1) ?? '')) return undefined;
+  if (values.length !== parts.length - 1) return undefined;
   return parts.map((part, i) => part + (values[i] ?? '')).join('');
 }
 

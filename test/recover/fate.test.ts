@@ -76,6 +76,12 @@ test('an object with a made-up name is looked for under the id in the error of i
   const key = create('azurerm_api_management_subscription');
   for (const error of [lost, failed]) t.like(fate(key, error), { next: 'look', id });
   t.like(fate(key, throttledLater), { next: 'stop', id: undefined, mayRemain: true });
+  // A name that was unknown in the plan need not be a GUID.
+  const group = 'unable to create Management Group "mg-7f": polling after CreateOrUpdate: polling failed';
+  t.is(
+    fate(create('azurerm_management_group'), group).id,
+    '/providers/Microsoft.Management/managementGroups/mg-7f',
+  );
   // Here the first GUID is the subscription's own, and not its alias.
   const waiting = `failed waiting for Subscription "${subscription}" (Alias "${client}") to enter "Active" state: EOF`;
   t.like(fate(create('azurerm_subscription'), waiting), { next: 'stop', id: undefined });

@@ -73,3 +73,11 @@ test("the plan that imports a leftover deletes it only if it is the planned obje
     'it is in state as azapi_resource.twin',
   );
 });
+
+test('a leftover is not replaced if only the plan that imports it shows that its create restores data', (t) => {
+  const planned = (mode: unknown) =>
+    change('azurerm_mssql_database.this', 'replace', { after: { ...after, create_mode: mode } });
+  const leftover = { id, recovery: 'replace', fate: fate(planned(UNKNOWN), ERRORS.failed) } as const;
+  t.is(whyNotImport(planned('Default'), leftover, []), undefined);
+  t.regex(whyNotImport(planned('Restore'), leftover, []) ?? '', /restores/);
+});

@@ -135,7 +135,7 @@ export function unsafeRecoveries(state: Pick<RunState, 'resources' | 'manifest'>
     const rival = byObject.get(objectKey(address, leftover.id))?.find((other) => other !== leftover);
     const gaveUp = rival
       ? `${rival.attempt.address} has the same id`
-      : whyNotImport(change, leftover, plan.state);
+      : whyNotImport(change, leftover, plan.state, state.manifest.replaceLeftovers);
     return gaveUp === undefined ? [] : { address, attempt: leftover.attempt, gaveUp };
   });
 }
