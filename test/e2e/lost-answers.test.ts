@@ -38,6 +38,8 @@ const SUBSCRIPTION = `
 resource "azurerm_subscription" "this" {
   subscription_name = "Production"
   billing_scope_id  = "/providers/Microsoft.Billing/billingAccounts/1/enrollmentAccounts/2"
+
+  timeouts { create = "10s" }
 }
 `;
 
@@ -137,7 +139,7 @@ for (const [how, ...flags] of [['with the relay'], ['without the relay [extra]',
     t.regex(failures(p, 'advice')['vault_token.this'], /may exist in Vault/);
   });
 
-  // The provider itself waits for a new subscription to settle, which makes this slow.
+  // For this type the provider itself sends a lost write again after 30 seconds, so its timeout is shorter than that.
   test(`a subscription is created again only if it never reached Azure, ${how}${extra}`, async (t) => {
     const main = hcl.providers() + SUBSCRIPTION;
     const p = await start(t, main, faults.droppedConnection(ALIASES), faults.lostAnswer(ALIASES));

@@ -92,7 +92,7 @@ function noteOn({ attempt: { address }, recovery, fate }: Leftover): Note {
 }
 
 /** The importer of `azurerm_subscription` has its own words for that, and they name no address. */
-const NO_SUCH_ALIAS = /^failed reading Subscription Alias: unexpected status 404/;
+const NO_SUCH_ALIAS = /^failed reading Subscription Alias: .{0,200}(?:StatusCode=|unexpected status )404\b/;
 
 /** The addresses at which a plan found nothing to import. */
 export function leftoversNotFound(state: RunState, errors: Diagnostic[]): string[] {
