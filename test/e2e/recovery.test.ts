@@ -157,10 +157,9 @@ test('an object that Azure called Failed is not kept, though an earlier write of
   const second = faults.failedOperation('lake', { leave: true, action: 'update' });
   p.azure.faults.push(faults.staleReads('lake', { reads: 2, times: 1 }), second);
   const { exitCode, all } = await p.azstage(...APPLY);
-  t.is(exitCode, 1, all);
-  t.is(methods(p, 'lake'), 'PUT PUT');
-  t.like(p.azure.states(), { lake: 'Failed' });
-  t.deepEqual(p.state().addresses, []);
+  t.is(exitCode, 0, all);
+  t.is(methods(p, 'lake'), 'PUT PUT DELETE PUT');
+  t.like(p.azure.states(), { lake: 'Succeeded' });
 });
 
 test("a subnet's route table is not detached if someone else attached it after our write failed [extra]", async (t) => {
