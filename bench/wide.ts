@@ -61,6 +61,11 @@ export async function throttled(bench: Bench) {
     `no run fails, or is slower than Terraform: at worst ${slowest.toFixed(0)} s, or ${ratio.toFixed(2)}`,
     isOk(terraform, ...runs) && ratio <= 1,
   );
+  // A busy machine sends its requests too slowly to reach the limits, and then the run shows nothing.
+  goal(
+    "Azure refused some of azstage's requests",
+    runs.some((it) => it.throttled > 0),
+  );
 }
 
 export async function instant(bench: Bench) {
