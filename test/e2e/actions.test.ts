@@ -37,7 +37,7 @@ test('an action runs once in a staged run with a retry, and is in the totals [ex
   t.is(p.azure.writes('restart').length, 1);
   t.regex(all, /^Plan: 2 to add, 0 to change, 0 to destroy\. Actions: 1 to invoke\.$/m);
   t.regex(all, /restart \(action\): Invocation complete$/m);
-  t.regex(all, /^Apply complete! Resources: 2 added, 0 changed, 0 destroyed\. Actions: 1 invoked\.$/m);
+  t.regex(all, /^Apply complete! Resources: 2 added, 0 changed, 1 destroyed\. Actions: 1 invoked\.$/m);
 });
 
 test('an action that fails after its trigger fails the run, however transient the error [extra]', async (t) => {

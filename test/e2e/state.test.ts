@@ -57,7 +57,7 @@ test('two runs at once create each resource once between them', async (t) => {
   );
 });
 
-test('a run that another overtakes between its passes does not repeat a triggered replacement', async (t) => {
+test('a run that another overtakes at its gate stops, and does not repeat a triggered replacement', async (t) => {
   const main = `
     variable "release" { default = "first" }
     resource "terraform_data" "trigger" { input = var.release }
@@ -72,7 +72,7 @@ test('a run that another overtakes between its passes does not repeat a triggere
   t.like(await other.terraform(...APPLY, '-var=release=second'), { exitCode: 0 });
   p.write({ shut: null });
   const { exitCode, all } = await overtaken;
-  t.is(exitCode, 0, all);
+  t.deepEqual([exitCode, p.report().failures[0].stop.kind], [1, 'state-changed'], all);
   t.deepEqual([journal(other), journal(p)], [['dependent', 'dependent'], []], all);
 });
 
