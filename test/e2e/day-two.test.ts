@@ -195,6 +195,18 @@ test('a target with a key that matches nothing is an error, unless the keys are 
   t.like(await runs(p), { exitCode: 0, did: { 0: 'gate', length: 7 } });
 });
 
+test('a new module instance whose output has an index is created early, but never ahead of a gate', async (t) => {
+  const { main, files } = regions('count = 1', 'var.v == 1 ? [] : ["canary", "east"]');
+  const indexed = { 'region/main.tf': files['region/main.tf'].replaceAll('.id', '[0].id') };
+  const p = await deployed(t, main, BY_REGION, { files: indexed });
+  const stopped = await runs(p);
+  assertDid(t, stopped, 1, []);
+  t.is(stopped.stop.kind, 'other-key');
+  p.write(manifest({ stages: [BY_REGION[0], { name: 'others', targets: ['module.region'] }] }));
+  t.like(await runs(p), { exitCode: 0, did: { length: 4 } });
+  await assertSettled(t, p);
+});
+
 test('a gate reads the changes of its pass, and finally follows a gate that fails', async (t) => {
   const reads = {
     command: ['sh', '-c', 'cp "$AZSTAGE_CHANGES_FILE" "$AZSTAGE_STAGE.json"; false'],

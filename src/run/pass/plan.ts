@@ -1,14 +1,8 @@
 // Makes the targeted plan of one pass.
-import { listed, Refusal } from '../../plan/refusal.js';
+import { listed } from '../../plan/refusal.js';
 import { awaitedByDependents, noInstanceOf, targetsFor } from '../../plan/targets.js';
 import { blockOf, withoutKeys } from '../../terraform/address.js';
-import type { Diagnostic } from '../../terraform/diagnostic.js';
-import {
-  excludedMoves,
-  isCycle,
-  isInvalidIndex,
-  unplannedTrigger,
-} from '../../terraform/known-diagnostics.js';
+import { excludedMoves, isCycle, unplannedTrigger } from '../../terraform/known-diagnostics.js';
 import { PlanFile } from '../../terraform/plan-file.js';
 import type { Change } from '../../terraform/plan.js';
 import type { Outcome, PlanPass } from '../action.js';
@@ -20,6 +14,7 @@ import { needsRefresh } from '../state/pending.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
 import { at, type PlanOnDisk, type RunState } from '../state/run-state.js';
 import { knownPlan } from './known-plan.js';
+import { missingCreates } from './other-keys.js';
 import { planPastRemovals } from './removals.js';
 import { beyondUserTargets, misfiringTriggers, stillShows, surroundingsOf } from './targets.js';
 
@@ -79,7 +74,15 @@ async function planWith(
     if (errors.length > 0 || file === undefined) {
       // A partial plan still tells which values in its errors are secret.
       if (file !== undefined) await inspect(tools, file).catch(() => undefined);
-      refuseIfOtherKey(errors, around.later, action);
+      const missing = missingCreates(state, action, errors);
+      if (missing.length > 0) {
+        const list = listed(missing.map(({ address }) => address.text));
+        tools.recorder.note(
+          'warning',
+          `Pass ${pass.number} cannot be planned without ${list}, so it creates those too.`,
+        );
+        return planWith(tools, state, { ...action, changes: [...changes, ...missing] }, removals);
+      }
       return { kind: 'plan-failed', failed: classifyErrors(tools, state, errors), endsRun: false };
     }
 
@@ -114,22 +117,4 @@ function withoutRemovedModules({ project }: Tools, { file, plan }: PlanOnDisk, l
   const zip = changes.length < plan.changes.length ? PlanFile.open(file) : undefined;
   if (!zip) return { file, plan };
   return { file: project.scratch.write('plan', zip.withoutChanges(addresses)), plan: { ...plan, changes } };
-}
-
-/** The full plan had no such error, so it comes from an instance that is not in this pass and does not exist yet. */
-function refuseIfOtherKey(errors: Diagnostic[], later: Change[], { pass }: PlanPass): void {
-  const missing = later.filter(
-    ({ action, address }) => action === 'create' && address.text !== address.block,
-  );
-  const error = errors.find(isInvalidIndex);
-  if (!error || missing.length === 0) return;
-  const addresses = missing.map(({ address }) => address.text);
-  const place = error.range ? ` at ${error.range.filename}:${error.range.start.line}` : '';
-  throw new Refusal(
-    'other-key',
-    addresses,
-    `Pass ${pass.number} cannot be planned: the expression${place} needs an instance that a later pass creates (${error.summary})`,
-    `These do not exist yet: ${listed(addresses)}. Let the expression do without them, with try() or by looping ` +
-      `over the resource itself, or put their keys first.\n\n${error.snippet?.code ?? ''}`.trimEnd(),
-  );
 }
