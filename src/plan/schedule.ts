@@ -120,7 +120,7 @@ export function schedule(work: Work, begun: Begun[] = [], passesBefore = 0): Sch
   for (const pass of passes) pass.number = isShown(pass) ? ++number : number + 1;
   return {
     passes,
-    placed: new Map(placed.toReversed().map((item) => [item.address.text, item])),
+    placed: new Map(placed.filter((it) => !it.old || !ties.twinOf(it)).map((it) => [it.address.text, it])),
     needs: sequence.needs,
     ties,
     isFirm: placement.isFirm,

@@ -1,5 +1,5 @@
-// What a second create of the same resource does. From the source of azurerm 4.74, azapi 2.12, azuread 3.8 and the
-// Databricks provider 1.128.
+// What a second create of the same resource does. The entries for azurerm 4.74, azapi 2.12 and azuread 3.8 are from
+// their source. Those for other providers were not all checked against it.
 import type { Change } from '../terraform/plan.js';
 import { memberOf, textOf } from '../terraform/values.js';
 import { OVERWRITES_ON_CREATE } from './types-that-take-over.js';

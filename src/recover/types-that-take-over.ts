@@ -1,7 +1,7 @@
 // Creates that can end with an object in state that was there before. Deleting it would undo more than the
 // create did. azurerm and azapi check for an existing object as a rule, so their exceptions are listed. Of other
-// providers, the types that are known to be safe are listed. From the source of azurerm 4.74, azapi 2.12,
-// azuread 3.8 and the Databricks provider 1.128.
+// providers, the types that are known to be safe are listed. The entries for azurerm 4.74, azapi 2.12 and
+// azuread 3.8 are from their source. Those for other providers were not all checked against it.
 
 /** The create can bring back a soft-deleted object, and the delete can purge it. */
 export const RECOVERED_ON_CREATE = [

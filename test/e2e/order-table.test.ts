@@ -104,6 +104,7 @@ test('an old object shares a pass with its user, or waits for its gate', async (
     ['create a', 'gate', 'update b', 'delete a'],
     run.all,
   );
+  t.is(run.all.match(/Destroying\.\.\./g)?.length, 1, 'a delete that is postponed is not told of');
   t.like(p.report(), {
     result: 'succeeded',
     counts: { add: 1, change: 2, destroy: 1 },
