@@ -163,10 +163,7 @@ export async function apply(
   ];
   const tellPlanned = plannedChangeTeller(recorder);
   const tellStep = stepTeller(recorder, (address) => stageOf(state, address) ?? runningStage(state) ?? REST);
-  const declined = new Set([
-    ...ready.postponed,
-    ...(ready.postponedRemovals ?? []).map((it) => it.address.text),
-  ]);
+  const declined = new Set(ready.postponed);
   const onMessage = (message: Message) => {
     // Terraform tells of a delete before the relay declines it.
     if (message.hook?.action === 'delete' && declined.has(message.hook.resource?.addr ?? '')) return;
