@@ -72,7 +72,9 @@ export function schedule(work: Work, begun: Begun[] = [], passesBefore = 0): Sch
   const ties = new Ties(work, items, keys);
   const staged = work.destroy ? asDestroy(work, items) : work;
   const sequence = sequenceOf(staged, batchesOf(staged, items, keys, begun), ties);
-  const placement = new Placement(work, items, ties, sequence);
+  // An old object waits wherever it can, also under `ignore_delete_order`.
+  const waiting = new Placement(work, items, ties, sequence);
+  const placement = waiting.conflicts.length > 0 ? new Placement(work, items, ties, sequence, true) : waiting;
   const refusals = [
     ...ambiguousRollouts(keys),
     ...placement.conflicts.map((it) => refusalOf(it, work, placement, sequence)),

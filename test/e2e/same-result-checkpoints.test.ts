@@ -1,5 +1,6 @@
 // What the soak has found around gates, rollouts and `--resume`, each beside plain Terraform.
-import { data, sameResult } from '../fixtures/same-result.js';
+import { CREATE_FIRST, data, sameResult, stage } from '../fixtures/same-result.js';
+import { requireScriptable, thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 
 test('--resume goes on after its first run has removed a block that the manifest names', sameResult, {
@@ -7,4 +8,23 @@ test('--resume goes on after its first run has removed a block that the manifest
   approval: 'saved plan',
   until: 's0',
   stages: ['gone'],
+});
+
+test('--resume verifies a stage that -target had only pulled in', sameResult, {
+  blocks: (day) => [data('db', `input = ${day}`), data('app', 'input = terraform_data.db.output')],
+  flags: ['-target=terraform_data.app'],
+  approval: 'saved plan',
+  resumes: true,
+  stages: [stage('db', { verify: 'fails' }), 'app'],
+  endings: ['failed: verify'],
+});
+
+test('ignore_delete_order does not delete an old object that can wait for the gate', sameResult, {
+  blocks: (day) => [
+    requireScriptable,
+    thing('server', `triggers_replace = [${day}]`, CREATE_FIRST),
+    data('dns', 'input = scriptable_thing.server.id'),
+  ],
+  stages: ['scriptable_thing.server', stage('dns', { gate: 'passes' }, { ignore_delete_order: true })],
+  order: ['update terraform_data.dns', 'delete scriptable_thing.server'],
 });

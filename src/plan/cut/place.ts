@@ -59,6 +59,8 @@ export class Placement {
     private readonly items: Item[],
     private readonly ties: Ties,
     private readonly sequence: Sequence,
+    /** Whether `ignore_delete_order` also lets an old object go while a later stage still uses it. */
+    private readonly dropsOldObjects = false,
   ) {
     const { turns, stopsAt = 0 } = sequence;
     for (const batch of turns.flat()) for (const item of batch.items) this.batchOf.set(item, batch);
@@ -77,7 +79,7 @@ export class Placement {
 
   /** Whether a tie must hold across a checkpoint too. */
   readonly isFirm = ({ kind, earlier, later }: Tie): boolean => {
-    if (kind === 'delete-order' || kind === 'create-before-destroy')
+    if (kind === 'delete-order' || (kind === 'create-before-destroy' && this.dropsOldObjects))
       return !this.#ignoringDeleteOrder.has(earlier);
     if (kind === 'same-address') return later.old ?? whyNotPostponed(this.work, later) !== undefined;
     return kind !== 'delete-first';

@@ -40,12 +40,19 @@ export function workOf(state: RunState): Work {
     lifecycles: fullPlan?.lifecycles ?? NO_LIFECYCLES,
     destroy: request.mode === 'destroy',
     parallelism: request.parallelism,
-    targets: request.targets,
+    targets: targetsOf(state),
     until: request.until,
     asItIs: allowsOnePassOnly(request) || (savedPlan?.fromAzstage === false && manifest.stages.length === 0),
     contended: new Set(addressesWhere(state, (it) => it.collided)),
     relayed: ({ provider }) => fullPlan?.relayed.has(provider) ?? false,
   };
+}
+
+/** A stage that a saved plan's `-target` has pulled in keeps its checks under `--resume`, when it has no change left. */
+function targetsOf(state: RunState): string[] {
+  const { targets, resume } = state.request;
+  if (!resume || targets.length === 0) return targets;
+  return [...targets, ...addressesWhere(state, ({ approved }) => approved)];
 }
 
 /** Cuts what is pending into passes. Batches that have begun go on where they are. */
