@@ -41,7 +41,13 @@ export function keysOf({ plain, stages, scenario }: Facts, stage: Stage): string
 
 /** What a stage still lacked at this place, of the checks that follow its work. */
 function unconfirmed(facts: Facts, run: Run, stage: Stage, place: number, kinds: CheckKind[]): string[] {
-  const work = workOf(facts, facts.steps, stage);
+  // A deferred block that stages share by key cannot be planned until all its keys can. Its checks then run again.
+  const awaitsOtherKeys = ({ address, start }: Step) =>
+    start > place &&
+    facts.isDeferred(address) &&
+    !stage.rollout &&
+    facts.stages.partingKeys(address).length > 0;
+  const work = workOf(facts, facts.steps, stage).filter((it) => !awaitsOtherKeys(it));
   const isLeftOut = work.length === 0 && isTargeted(facts.scenario);
   return (isLeftOut ? [] : kinds).flatMap((kind) => {
     const keyOf = ({ address }: Step) => facts.stages.rolloutKey(address);

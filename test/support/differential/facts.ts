@@ -38,6 +38,17 @@ export class Facts {
     }
   }
 
+  /** Reads `terraform graph`, for the dependencies of a block that has no instance to remember them. */
+  addGraph(dot: string): void {
+    const blockOf = (node: string) => node.replace(/^\[root\] | \(expand\)$/g, '');
+    const edges = [...dot.matchAll(/"(.*)" -> "(.*)"/g)].map(([, from, to]) => [from, to].map(blockOf));
+    for (const [user] of edges) {
+      const reached = new Set([user]);
+      for (const each of reached) for (const [from, to] of edges) if (from === each) reached.add(to);
+      for (const used of reached) if (used !== user) this.#dependencies.add(`${user} ${used}`);
+    }
+  }
+
   /** Directly or not, on either day. Terraform's dependencies are between blocks. */
   dependsOn = (user: string, used: string) =>
     this.#dependencies.has(`${withoutKeys(user)} ${withoutKeys(used)}`);
@@ -60,6 +71,14 @@ export class Facts {
 
   /** A delete that may come after its stage or batch, because Terraform puts it after a change elsewhere. */
   mayWait(step: Step): boolean {
+    // A module instance that is gone cannot be targeted in parts.
+    const module = /^(module\.\w+\[.*?\])\./.exec(step.address)?.[1];
+    const isGone = module && !objectsIn(this.plain.state).some(({ address }) => address.startsWith(module));
+    const together = isGone ? this.plain.steps.filter(({ address }) => address.startsWith(module)) : [];
+    return [step, ...together].some((it) => this.#followsElsewhere(it));
+  }
+
+  #followsElsewhere(step: Step): boolean {
     const { stages, plain } = this;
     const isRemade = plain.constraints.some(([a, b]) => a === step.name && b === `create ${step.address}`);
     const placeOf = (address: string) => `${stages.of(address)?.name} ${stages.rolloutKey(address)}`;

@@ -85,6 +85,7 @@ async function compareIn(p: Project, scenario: Scenario, run: Scenario): Promise
   const isOrdered = runs.every(({ applies }) => applies.every(({ faulted }) => !faulted));
   const order = isOrdered ? againstTerraform(facts) : { problems: [], excuses: [] };
   const isSuspect = extraSteps(facts).length > 0 || againstStages(facts, []).length > 0;
+  if (isSuspect) facts.addGraph(String((await p.terraform('graph')).stdout));
   const perpetual = isSuspect ? await perpetualIn(p, facts) : [];
   const problems = [
     ...label('The oracle is wrong about the order', violations(plain.constraints, plain.steps).map(String)),

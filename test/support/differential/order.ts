@@ -33,18 +33,24 @@ function excuseFor(facts: Facts, first: Step, second: Step): string | undefined 
   // A new object has never used the old one that is deleted.
   if (first.action === 'create' && second.action === 'delete' && first.address !== second.address)
     return 'a new user';
-  if (first.action !== 'delete') return undefined;
+  // What is in no stage goes by the stages whose changes it follows.
+  const [later, earlier] = [first, second].map(({ address }) => stages.of(address));
+  const followed = facts.plain.steps.filter(({ address }) => facts.dependsOn(first.address, address));
+  const deciding = later ? [later] : followed.map(({ address }) => stages.of(address));
+  const isSameBatch =
+    later && later === earlier && stages.rolloutKey(first.address) === stages.rolloutKey(second.address);
+  const isIgnored = !isSameBatch && deciding.some((it) => it?.ignore_delete_order);
+  if (first.address === second.address && second.name.includes('deposed')) return 'two old objects';
+  if (first.action !== 'delete')
+    return isIgnored && second.action === 'delete' ? 'ignore_delete_order' : undefined;
   // Nor can a new object be in the way of the delete of something that is to use it.
   const isNewParent = second.action === 'create' && !facts.dependsOn(second.address, first.address);
   if (isNewParent && first.address !== second.address) return 'a new parent';
   if (facts.isDeferred(first.address) && scenario.approval === 'prompt') return 'a yes at the prompt';
-  const [later, earlier] = [first, second].map(({ address }) => stages.of(address));
-  if (later && later === earlier && stages.rolloutKey(first.address) === stages.rolloutKey(second.address))
-    return undefined;
-  // What is in no stage goes by the stages whose changes it follows.
-  const followed = facts.plain.steps.filter(({ address }) => facts.dependsOn(first.address, address));
-  const deciding = later ? [later] : followed.map(({ address }) => stages.of(address));
-  if (deciding.some((it) => it?.ignore_delete_order)) return 'ignore_delete_order';
+  if (isSameBatch) return undefined;
+  if (isIgnored) return 'ignore_delete_order';
+  // A rollout's deferred blocks are a batch of their own, which comes first.
+  if (later?.rollout && facts.plain.workaround && second.action === 'update') return 'stage order';
   const startOf = ({ name }: Step) => steps.find((it) => it.name === name)?.start ?? Infinity;
   const isParted = isCheckpointBetween(facts, startOf(second), startOf(first));
   return second.action !== 'delete' && isParted ? 'stage order' : undefined;
