@@ -1,5 +1,6 @@
 // What the soak has found around gates, rollouts and `--resume`, each beside plain Terraform.
 import { CREATE_FIRST, data, sameResult, stage } from '../fixtures/same-result.js';
+import { block } from '../support/differential/modules.js';
 import { requireScriptable, thing } from '../support/scriptable/index.js';
 import test from '../support/serial.js';
 
@@ -27,4 +28,24 @@ test('ignore_delete_order does not delete an old object that can wait for the ga
   ],
   stages: ['scriptable_thing.server', stage('dns', { gate: 'passes' }, { ignore_delete_order: true })],
   order: ['update terraform_data.dns', 'delete scriptable_thing.server'],
+});
+
+test('a rollout stops, and deletes nothing, where an object that is to go moves twice [extra]', sameResult, {
+  blocks: (day) => {
+    const module = day === 1 ? 'old' : 'new';
+    return [
+      block(`module "${module}"`, ['source = "./child"']),
+      day === 2 && block('moved', ['from = module.old', 'to = module.new']),
+      data('user', 'count = 3', `input = module.${module}.ids`),
+    ];
+  },
+  modules: (day) => ({
+    'child/main.tf': [
+      requireScriptable,
+      thing('ip', day === 2 ? 'count = 0' : '', CREATE_FIRST),
+      'output "ids" { value = scriptable_thing.ip[*].id }',
+    ].join('\n'),
+  }),
+  stages: [stage('user', { verify: 'passes' }, { rollout: {} })],
+  endings: ['refused: unapproved'],
 });

@@ -174,3 +174,12 @@ test('a new resource is not given the id of an instance that a later pass would 
   ],
   stages: ['nic'],
 });
+
+test('replace_triggered_by does not pull in an instance that -target leaves out', sameResult, {
+  blocks: (day) => [
+    day === 2 && data('trigger', 'count = 3'),
+    data('user', `input = ${day}`, day === 2 ? triggeredBy('trigger') : ''),
+  ],
+  flags: ['trigger[0]', 'user', 'last'].map((name) => `-target=terraform_data.${name}`),
+  stages: ['trigger', 'user'],
+});

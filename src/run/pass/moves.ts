@@ -2,6 +2,7 @@
 import { addressOnceRecorded } from '../../plan/moves.js';
 import { resourceOf } from '../../terraform/address.js';
 import { doesSomething } from '../../terraform/plan.js';
+import { hasCheckpointLeft } from '../state/outlook.js';
 import { expecting, withWork } from '../state/resource.js';
 import { pendingChanges, updateEach, type RunState } from '../state/run-state.js';
 
@@ -23,12 +24,16 @@ export function withMoves(
 }
 
 export function recordMoves(state: RunState): RunState {
-  // Terraform may now move such an object once more. That is recorded too, and its delete stays approved.
+  // Terraform may now move such an object once more, and that is recorded too. No pass was cut for its new address,
+  // so its delete stays approved only if there is no checkpoint for it to wait at.
   const shifted = pendingMoves(state).flatMap((change) => {
     const address = addressOnceRecorded(change);
     return address ? { ...change, address, movedFrom: undefined } : [];
   });
-  const approved = updateEach(state, shifted, (it, change) => ({ ...it, approved: it.approved ?? change }));
+  const approved = updateEach(state, hasCheckpointLeft(state) ? [] : shifted, (it, change) => ({
+    ...it,
+    approved: it.approved ?? change,
+  }));
   const recorded = withMoves(approved, [...state.moves.keys()], 'recorded');
   const listed = withMoves(
     recorded,

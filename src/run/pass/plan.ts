@@ -16,7 +16,13 @@ import { at, type PlanOnDisk, type RunState } from '../state/run-state.js';
 import { knownPlan } from './known-plan.js';
 import { missingCreates } from './other-keys.js';
 import { planPastRemovals } from './removals.js';
-import { beyondUserTargets, misfiringTriggers, stillShows, surroundingsOf } from './targets.js';
+import {
+  beyondUserTargets,
+  misfiringTriggers,
+  stillShows,
+  surroundingsOf,
+  targetForTrigger,
+} from './targets.js';
 
 export function planPass(tools: Tools, state: RunState, action: PlanPass): Promise<Outcome> {
   return planPastRemovals(tools, state, action, (removals) => planWith(tools, state, action, removals));
@@ -53,7 +59,10 @@ async function planWith(
     // Once a module's move is recorded, Terraform moves an object in it to or from `[0]`, which is then a surprise.
     if (widen(moves)) continue;
     // Terraform wants whatever `replace_triggered_by` refers to in the plan, even if it has no change.
-    const unplanned = errors.flatMap(unplannedTrigger).filter((it) => !targets.has(it));
+    const unplanned = errors
+      .flatMap(unplannedTrigger)
+      .map((it) => targetForTrigger(state, it, around.later))
+      .filter((it) => !targets.has(it));
     for (const trigger of unplanned) triggers.add(trigger);
     if (widen(unplanned)) continue;
     // Replacing a tainted resource adds a delete to Terraform's graph, which can close a cycle there.

@@ -42,6 +42,19 @@ export function beyondUserTargets({ request, fullPlan }: RunState, planned: Chan
 }
 
 /**
+ * For `replace_triggered_by = [a.b]`, Terraform wants only some instance of `a.b` in the plan. The whole resource
+ * could bring in one that a later pass changes, or that the user's `-target` leaves out.
+ */
+export function targetForTrigger({ fullPlan }: RunState, trigger: string, later: Change[]): string {
+  const { changes, unchanged } = fullPlan?.plan ?? EMPTY_PLAN;
+  const isLater = new Set(later.map(({ address }) => address.text));
+  const staying = changes.filter(({ after }) => after != null).map(({ address }) => address);
+  return (
+    [...unchanged, ...staying].find((it) => contains(trigger, it) && !isLater.has(it.text))?.text ?? trigger
+  );
+}
+
+/**
  * Retrying a tainted resource replaces it, which would fire `replace_triggered_by` on its dependents where the
  * approved create does not. These are the resources to retry before the others.
  */
