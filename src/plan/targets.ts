@@ -9,7 +9,7 @@ import { levelsOf } from './keys/levels.js';
 import type { Ties } from './ties.js';
 import type { Item, Work } from './work.js';
 
-export interface Surroundings extends Pick<
+export interface TargetContext extends Pick<
   Work,
   'graph' | 'lifecycles' | 'deferred' | 'destroy' | 'targets'
 > {
@@ -32,7 +32,7 @@ export interface Surroundings extends Pick<
  */
 export const noInstanceOf = (block: string): string => `${block}["(none)"]`;
 
-export function targetsFor(changes: Change[], around: Surroundings): string[] {
+export function targetsFor(changes: Change[], around: TargetContext): string[] {
   const { graph, later, repeating } = around;
   const own = new Set(changes.map(blockOf));
   if (around.destroy) return ownTargets(changes, around);
@@ -50,7 +50,7 @@ export function targetsFor(changes: Change[], around: Surroundings): string[] {
 }
 
 /** Whole resources where possible: Terraform's cost grows with the square of the number of targets. */
-function ownTargets(changes: Change[], { graph, later, done, targets }: Surroundings): string[] {
+function ownTargets(changes: Change[], { graph, later, done, targets }: TargetContext): string[] {
   // A whole resource could hold more than these: a later change, a finished one that comes back, or another key.
   const shared = reach(later.map(blockOf), graph.children);
   return [...groupBy(changes, ({ address }) => resourceOf(address))].flatMap(([resource, some]) => {
@@ -61,7 +61,7 @@ function ownTargets(changes: Change[], { graph, later, done, targets }: Surround
 }
 
 /** A replacement inherits `create_before_destroy` only from the dependents that are in its plan. */
-function inheritedFrom(changes: Change[], { graph, lifecycles }: Surroundings): string[] {
+function inheritedFrom(changes: Change[], { graph, lifecycles }: TargetContext): string[] {
   const inheriting = changes.filter((it) => it.createFirst && !lifecycles.createFirst.has(blockOf(it)));
   return [...graph.below(inheriting.map(blockOf))].filter((block) => lifecycles.createFirst.has(block));
 }
@@ -70,7 +70,7 @@ function inheritedFrom(changes: Change[], { graph, lifecycles }: Surroundings): 
  * Such a dependent may be deferred, for example until its `count` is known. These are the creates and updates of
  * the pass that it may be waiting for, and that can be applied ahead of the replacement.
  */
-export function awaitedByDependents(changes: Change[], around: Surroundings): Change[] {
+export function awaitedByDependents(changes: Change[], around: TargetContext): Change[] {
   const { graph, deferred } = around;
   const unplannable = reach(deferred.keys(), graph.children);
   const above = graph.above(inheritedFrom(changes, around).filter((block) => unplannable.has(block)));
@@ -79,7 +79,7 @@ export function awaitedByDependents(changes: Change[], around: Surroundings): Ch
 }
 
 /** A data source of a later key would be read before the change that it waits for, so the others are named. */
-function ownReads(changes: Change[], above: Set<string>, around: Surroundings): string[] {
+function ownReads(changes: Change[], above: Set<string>, around: TargetContext): string[] {
   const { graph, later, reads, dataSources } = around;
   const keyOf = (address: Address) => levelsOf(address)[0]?.key;
   const own = new Set(changes.map(({ address }) => keyOf(address)));

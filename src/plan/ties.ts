@@ -35,7 +35,7 @@ export interface Tie {
 export type Walk = (item: Item) => Tie[];
 type Side = 'earlier' | 'later';
 
-interface Rule {
+interface TieRule {
   kind: TieKind;
   earlier: (item: Item) => boolean;
   later: (item: Item) => boolean;
@@ -45,7 +45,7 @@ interface Rule {
   children: (node: string) => readonly string[];
 }
 
-interface Group {
+interface SharingGroup {
   kind: TieKind;
   value: string;
   items: Item[];
@@ -60,7 +60,7 @@ const isWrite = does('create', 'update', 'replace');
 const isConfigured = (it: Item) =>
   !it.change || isWrite(it) || (!it.old && it.change.importing !== undefined);
 
-function rulesFor(work: Work): Rule[] {
+function rulesFor(work: Work): TieRule[] {
   const { graph, lifecycles } = work;
   const deletesLast = (it: Item) => it.old ?? (isRemoval(it) && lifecycles.deletedLast.has(it.address.text));
   const replacesInPlace = (it: Item) =>
@@ -68,7 +68,7 @@ function rulesFor(work: Work): Rule[] {
   const deletesFirst = (it: Item) => (isRemoval(it) && !deletesLast(it)) || replacesInPlace(it);
   const deletes = (it: Item) => deletesFirst(it) || deletesLast(it);
   const movesOff = (it: Item) => deletes(it) || does('update', 'replace')(it);
-  const inGraph = ({ parents, children }: Pick<Rule, 'parents' | 'children'>) => ({ parents, children });
+  const inGraph = ({ parents, children }: Pick<TieRule, 'parents' | 'children'>) => ({ parents, children });
   const inEither = { parents: edgesOf(work, 'parents'), children: edgesOf(work, 'children') };
   return [
     { kind: 'reference', later: isConfigured, earlier: isConfigured, follows: true, ...inGraph(graph) },
@@ -96,8 +96,8 @@ function rulesFor(work: Work): Rule[] {
 }
 
 export class Ties {
-  readonly #rules: Rule[];
-  readonly #groups = new Map<Item, Group[]>();
+  readonly #rules: TieRule[];
+  readonly #groups = new Map<Item, SharingGroup[]>();
   readonly #twins = new Map<Item, Item>();
   readonly #levels = new Map<Item, { levels: Level[]; text: string }>();
   /** The items of each block, in sets that have the same keys. */
@@ -139,7 +139,7 @@ export class Ties {
     const rules = this.#rules
       .filter(({ kind }) => kinds(kind))
       .map((rule) => ({ rule, seen: new Map<string | undefined, Set<string>>() }));
-    const seenGroups = new Map<Group, Set<string | undefined>>();
+    const seenGroups = new Map<SharingGroup, Set<string | undefined>>();
     return (item) => {
       const { levels = [], text } = this.#levels.get(item) ?? {};
       const tie = (kind: TieKind, other: Item, value?: string): Tie =>
@@ -191,14 +191,14 @@ export class Ties {
 }
 
 /** Sets of changes that one apply must make, because each apply would give them another value. */
-function groupsOf({ oneTimeValues, changes, lifecycles }: Work, items: Item[]): Group[] {
+function groupsOf({ oneTimeValues, changes, lifecycles }: Work, items: Item[]): SharingGroup[] {
   const itemOf = new Map(items.filter(({ old }) => !old).map((item) => [item.change, item]));
   const replaced = items.filter(does('replace'));
   return [
-    ...sharings(oneTimeValues, changes).map(({ name, changes: some }): Group => {
+    ...sharings(oneTimeValues, changes).map(({ name, changes: some }): SharingGroup => {
       return { kind: 'shared-value', value: name, items: some.flatMap((change) => itemOf.get(change) ?? []) };
     }),
-    ...[...lifecycles.perpetual].map(([value, blocks]): Group => {
+    ...[...lifecycles.perpetual].map(([value, blocks]): SharingGroup => {
       return { kind: 'perpetual-diff', value, items: replaced.filter((it) => blocks.has(blockOf(it))) };
     }),
   ];

@@ -131,7 +131,7 @@ function summarise(request: Request, reached: Reached, recorder: Recorder, inter
   const { mode } = state?.request ?? request;
   const shown = recorder.plan && state;
   recorder.enter([], () => result !== 'succeeded');
-  recorder.release();
+  recorder.tellWarnings();
   for (const { level, text, snippet } of shown ? closingNotes(shown) : [])
     recorder.note(level, text, snippet);
   const given = request.variables.filter(({ flag }) => flag === 'var-file').map(({ value }) => value);

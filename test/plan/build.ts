@@ -4,7 +4,7 @@ import { NO_MANIFEST } from '../../src/manifest/types.js';
 import { inferStages } from '../../src/plan/stages/infer.js';
 import { Membership } from '../../src/plan/stages/membership.js';
 import { Lanes } from '../../src/lanes/lanes.js';
-import { heldBack } from '../../src/plan/held-back.js';
+import { stoppedBy } from '../../src/plan/stopped.js';
 import { schedule } from '../../src/plan/schedule.js';
 import { changesOf, type Work } from '../../src/plan/work.js';
 import { addressOf, parseAddress } from '../../src/terraform/address.js';
@@ -74,7 +74,7 @@ export function scheduled(given: Case) {
     items.some((it) => given.failed?.includes(it.address.text)),
   );
   const standing = { left: new Set(result.passes.flatMap(({ items }) => items)), tried: new Set(tried) };
-  const held = heldBack({ addresses: given.failed ?? [], stages: [] }, result, work, standing).items;
+  const held = stoppedBy({ addresses: given.failed ?? [], stages: [] }, result, work, standing).items;
   const all = result.passes
     .map((pass) => ({ ...pass, items: pass.items.filter((it) => !held.has(it)) }))
     .filter(({ items }) => items.some((it) => it.change));

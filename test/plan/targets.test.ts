@@ -1,11 +1,11 @@
 import test from 'ava';
 import { protectedChanges } from '../../src/plan/protect.js';
-import { firstThatFit, targetsFor, type Surroundings } from '../../src/plan/targets.js';
+import { firstThatFit, targetsFor, type TargetContext } from '../../src/plan/targets.js';
 import { addressOf } from '../../src/terraform/address.js';
 import type { Change } from '../../src/terraform/plan.js';
 import { change, creates, manifestOf, scheduled, workOf, type Case } from './build.js';
 
-const targets = (changes: Change[], given: Partial<Case>, around: Partial<Surroundings> = {}) =>
+const targets = (changes: Change[], given: Partial<Case>, around: Partial<TargetContext> = {}) =>
   targetsFor(changes, {
     ...workOf({ changes, ...given }),
     ...{ later: [], done: new Set(), repeating: new Set(), dataSources: [], reads: [] },

@@ -12,7 +12,7 @@ import { whyNotPostponed } from './old-objects.js';
 import type { Sequence } from './sequence.js';
 
 /** How a search reached an item: the item at which it began, and the last tie on the way. */
-interface Found {
+interface Reached {
   origin: Item;
   tie?: Tie;
 }
@@ -20,7 +20,7 @@ interface Found {
 export interface Place {
   turn: number;
   /** For an item that was pulled forward. `origin` is what needs it there. */
-  pulled?: Required<Found>;
+  pulled?: Required<Reached>;
   /** For a delete that waits, the item of a later stage that it waits for. */
   waitsFor?: Item;
 }
@@ -29,8 +29,8 @@ export interface Place {
 export type Conflict = [Tie, ...Tie[]];
 
 /** Searches from each seed in turn. An item belongs to the first search that reaches it. */
-function search(seeds: Item[], next: (item: Item, origin: Item) => [Item, Tie][]): Map<Item, Found> {
-  const found = new Map<Item, Found>();
+function search(seeds: Item[], next: (item: Item, origin: Item) => [Item, Tie][]): Map<Item, Reached> {
+  const found = new Map<Item, Reached>();
   for (const origin of seeds) {
     if (found.has(origin)) continue;
     found.set(origin, { origin });
@@ -113,7 +113,7 @@ export class Placement {
   }
 
   /** For each item, the one with the latest checkpoint among all that it needs first. */
-  #behind(earliest: (item: Item) => number): Map<Item, Found> {
+  #behind(earliest: (item: Item) => number): Map<Item, Reached> {
     const walk = this.ties.walk('later', (kind) => kind !== 'delete-first');
     const seeds = this.items
       .filter((it) => earliest(it) > 0)
@@ -125,7 +125,7 @@ export class Placement {
     );
   }
 
-  #addConflict(item: Item, behind: Map<Item, Found>): void {
+  #addConflict(item: Item, behind: Map<Item, Reached>): void {
     const chain: Tie[] = [];
     for (let tie = behind.get(item)?.tie; tie; tie = behind.get(tie.earlier)?.tie) chain.push(tie);
     const [first, ...more] = chain;

@@ -1,4 +1,4 @@
-// Puts the batches in one sequence. Each entry of it is a "turn", which becomes a pass.
+// Puts the batches in one sequence. Each place in it is a turn, and the changes of a turn become a pass.
 import { alg, Graph } from '@dagrejs/graphlib';
 import type { Stage } from '../../manifest/types.js';
 import { reach } from '../../terraform/graph.js';

@@ -80,7 +80,7 @@ export function defer(evidence: Evidence): Deferral {
       if (awaited) add(node, `reading it failed, and ${awaited} is yet to be created (${cause})`);
     }
   }
-  // An error without a place could be about any of its nodes, so it may not pass for that of a deferred one.
+  // An error with no file and line could be about any of its nodes. It is expected only if they are all deferred.
   const explained = ({ nodes, kind }: PlanError) =>
     nodes.some((node) => reasons.has(node)) &&
     (kind !== 'placeless' || nodes.every((node) => reasons.has(node) || !inScope(node)));
@@ -100,7 +100,8 @@ function providerBlocker(node: string, pendingBelow: Set<string>, evidence: Evid
   const { graph, plan, changes } = evidence;
   const nearest = graph.nearestManaged(node);
   if (nearest.length === 0) return undefined;
-  // Without its references the provider may use anything above it. With them, the graph still has the last word.
+  // If the provider block could not be parsed, it may use anything that it depends on in the graph. If it could, a
+  // block that the graph has and the parser missed still counts.
   const known = evidence.references.get(node);
   const unnamed = known
     ? nearest.filter((block) => !known.some((it) => it.block === block))

@@ -42,7 +42,7 @@ export function effectiveManifest(known: {
   for (const { name, blocks, above } of added) {
     const { reason = '', provider } = inferred.get(blocks[0]?.block ?? '') ?? {};
     const upstream = new Set([...above].map((node) => stageOf.get(node)));
-    // One entry can stand for a provider's blocks only if it takes none from a stage that comes later.
+    // `providers: [name]` takes every block of that provider, so it is written only if they all belong to this stage.
     const ofProvider = ({ block }: Address) =>
       provider !== undefined && providers.get(block) === provider.name;
     const byProvider =

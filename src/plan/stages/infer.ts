@@ -29,7 +29,7 @@ export function inferStages(graph: Dependencies, manifest: Manifest): Map<string
   const configured = graph.providers
     .map((provider) => ({ provider, sources: graph.nearestManaged(provider.node) }))
     .filter(({ sources }) => sources.length > 0)
-    // A provider further down the chain claims its objects last.
+    // If provider B is configured from an object of provider A, B comes later here, so its objects get B's name.
     .map((it) => ({ ...it, depth: graph.above([it.provider.node]).size }))
     .sort((a, b) => a.depth - b.depth);
 

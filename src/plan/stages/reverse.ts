@@ -14,7 +14,10 @@ export interface DeleteOrder {
 
 type Wish = [stage: string, first: Change[], then: Change[]];
 
-/** The manifest's own order counts most, then what lets Terraform reach a provider, and last that `rest` is made last. */
+/**
+ * Which deletes should go before which, the most important first: the manifest's stages in reverse, then a provider's
+ * objects before the network path to that provider, and then `rest` before the stages.
+ */
 function wishes(deletes: Change[], { manifest, membership, inferred, graph }: Work): Wish[] {
   const byStage = groupBy(deletes, ({ address }) => membership.ofInstance(address)?.name);
   const inStages = (names: Iterable<string | undefined>) => [...names].flatMap((it) => byStage.get(it) ?? []);
@@ -74,7 +77,7 @@ export function deleteOrder(work: Work, changes: Change[]): DeleteOrder[] {
       first,
       then.filter((it) => !before.has(it)),
     );
-    // Those that Terraform deletes before a part of the stage still wait for its other part.
+    // If Terraform must delete `x` before `a` of this stage, `x` cannot wait for `a`. It can still wait for `b`.
     const bound = then.filter((it) => before.has(it));
     const after = reach<Node>(bound, along(later, 'parents'));
     add(

@@ -48,7 +48,7 @@ async function showPlan({ project, recorder }: Tools, state: RunState, review: R
     invocations: plan.invocations.length || undefined,
   };
   recorder.emit({ type: 'plan', view, first, saved: request.planFile !== undefined });
-  recorder.release();
+  recorder.tellWarnings();
 }
 
 function partialNotes(state: RunState): Note[] {

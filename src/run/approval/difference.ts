@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Change, Plan } from '../../terraform/plan.js';
 import { entriesOf, hasUnknown, isRecord, memberOf, UNKNOWN } from '../../terraform/values.js';
 
-/** What this run has itself done at an address, which is all that may excuse a difference. */
+/** What this run has done at an address. A plan may differ from the approved one only for these reasons. */
 export interface History {
   /** Its create failed, and may have left the object tainted. */
   failedCreate: boolean;
@@ -55,7 +55,7 @@ export function difference(
   if (actual.action === 'no-op' || actual.after == null) return undefined;
   const kept = history.done ? undefined : keptAttribute(approved, actual.after);
   if (kept !== undefined) return `${kept} would keep its old value`;
-  // What an update leaves alone is not its doing, whatever Azure has since put there.
+  // An attribute that the update does not change may differ from the approved plan, as an etag that Azure sets does.
   const path = firstMismatch(
     approved.after,
     actual.after,
@@ -65,8 +65,8 @@ export function difference(
 }
 
 /**
- * Of the changes that a plan no longer shows, those whose result will not come about. Any other can rightly
- * go: an unknown value turned out unchanged, or someone else has made the change.
+ * The approved changes that a later plan lacks although the object is still in its old state. A change may also be
+ * missing because an unknown value turned out unchanged, or because someone else has made it. Those are fine.
  */
 export function withdrawn(
   missing: Change[],

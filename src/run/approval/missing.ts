@@ -39,7 +39,10 @@ export function dropMissing(before: RunState, wanted: Change[], actual: Plan): R
   });
 }
 
-/** A failed update still writes its values to state, so what a refresh does not read back looks applied. */
+/**
+ * Terraform saves the new values of a failed update to state. Azure never returns a password, so the next plan takes
+ * it as applied. This fails such an update, unless Azure is known to have accepted it.
+ */
 function confirmUpdates(before: RunState, wanted: Change[], planned: Map<string, Change>): RunState {
   const failed = wanted.flatMap(({ address }) => at(before, address.text).failedUpdate ?? []);
   const notes: Note[] = [];

@@ -2,7 +2,7 @@ import { pendingChanges, updateAll, type RunState } from '../state/run-state.js'
 import { failing, NO_ADDRESS } from '../state/resource.js';
 import { ownFailure } from '../summary/failure.js';
 
-/** Each stage of the manifest allows two more. */
+/** How many plans may bring unexpected changes before the run gives up. Each stage of the manifest adds two. */
 const MOST_SURPRISES = 10;
 
 /** Counts a plan that no earlier one foretold. Some configurations bring new work with every plan, for ever. */

@@ -14,7 +14,7 @@ import { isDone } from '../state/resource.js';
 import type { RunState } from '../state/run-state.js';
 import { ownFailure } from '../summary/failure.js';
 import type { Failure } from '../summary/types.js';
-import { batchPlace, occasions } from './surroundings.js';
+import { batchPlace, occasions } from './commands.js';
 import { References } from './values.js';
 
 type Kind = 'gate' | 'verify';

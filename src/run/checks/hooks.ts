@@ -7,10 +7,10 @@ import type { Tools } from '../project/tools.js';
 import type { RunState } from '../state/run-state.js';
 import { failureOf } from '../summary/failure.js';
 import type { Failure, Summary } from '../summary/types.js';
-import { batchPlace, commandPlace, occasions } from './surroundings.js';
+import { batchPlace, commandPlace, occasions } from './commands.js';
 import { References } from './values.js';
 
-type Place = ReturnType<typeof commandPlace>;
+type CommandPlace = ReturnType<typeof commandPlace>;
 
 export async function tryBatchHooks(
   tools: Tools,
@@ -66,7 +66,7 @@ async function tryHooks(
   state: RunState,
   hooks: [Hook, BatchKey?][],
   { kind, stage }: HookOccasion,
-  place: () => Promise<Place>,
+  place: () => Promise<CommandPlace>,
   valuesBefore?: ReadonlyMap<string, unknown>,
 ): Promise<Failure | undefined> {
   const { recorder } = tools;
@@ -78,7 +78,7 @@ async function tryHooks(
     await learnNewSecrets(tools, state.request, [], true, signal);
     return place();
   };
-  let [prepared, first]: [Promise<Place>?, Failure?] = [];
+  let [prepared, first]: [Promise<CommandPlace>?, Failure?] = [];
   for (const [hook, key] of hooks) {
     try {
       const hookTools = {

@@ -88,7 +88,7 @@ function isSurpriseAfter(state: RunState): (change: Change) => boolean {
   return ({ address: { block } }) => !state.deferred.has(block) || seen.has(block);
 }
 
-/** What failed in earlier plans has now been read, and starts afresh. */
+/** This plan has succeeded, so the errors of earlier plans no longer count against any address's attempts. */
 function withoutFailedReads(state: RunState): RunState {
   const tried = addressesWhere(state, ({ attempts }) => attempts.length > 0);
   return updateAll(state, tried, (it) => ({
@@ -105,7 +105,8 @@ function stateGraphOf({ state, changes }: Plan, before: RunState): Dependencies 
   const moves = changes.flatMap(({ address, movedFrom }) =>
     movedFrom === undefined ? [] : [[withoutKeys(movedFrom), address.block] as const],
   );
-  // A change that is half done has already written its new dependencies over those that the old object has.
+  // A failed update saves the configuration's dependencies to state, although the real object still has the old ones.
+  // So those of the earlier plan are kept.
   const unfinished = addressesWhere(before, (it) => workAt(it).kind === 'unfinished').map(withoutKeys);
   const overwritten = [...new Set(unfinished)].flatMap(
     (block) => before.fullPlan?.stateGraph.parents(block).map((it) => [block, it] as const) ?? [],

@@ -46,7 +46,8 @@ export async function makeFullPlan(tools: Tools, state: RunState, action: PlanAl
   if (result.errors.some(isRemoteRun)) throw runsRemotely();
   if (request.input && (await askForVariables(tools, result.errors)))
     return makeFullPlan(tools, state, action);
-  // State knows every count and every provider's host. Only the plan that a destroy refreshes with does not.
+  // A destroy first refreshes with a normal plan, which fails on an unknown count or provider host. Without the
+  // refresh it goes by state alone, where both are known.
   if (request.mode === 'destroy' && action.refresh && result.errors.some(isOfOrdering)) {
     return makeFullPlan(tools, state, { ...action, refresh: false });
   }
@@ -98,7 +99,7 @@ async function examine(
     willShow ? tools.project.terraform.showDiff(file, request.diff === 'color') : Promise.resolve(undefined),
   ] as const;
   const settled = await Promise.allSettled(reads);
-  // What broke the plan is the likely cause of a failure to read it, and the better message.
+  // If the plan had errors and `show` fails too, the plan's errors are the ones that explain it.
   const unreadable = settled
     .slice(0, 2)
     .some((it) => it.status === 'rejected' && it.reason instanceof UserError);
@@ -130,7 +131,7 @@ async function examine(
   };
 }
 
-/** The stream showed no change at all, so the plan need not be read, nor the graph unless a manifest is checked. */
+/** Terraform reported no change at all, so `show` is skipped. So is `graph`, unless there is a manifest to check. */
 async function emptyPlan({ recorder, layout }: Tools, state: RunState, file: string): Promise<FullPlanMade> {
   const zip = PlanFile.open(file);
   const idle = zip?.leavesStateAlone() ?? false;

@@ -43,7 +43,7 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
     how,
   );
   const start = pass && changes.length > 0 ? passStart(state, ready, pass, relayed) : undefined;
-  recorder.release();
+  recorder.tellWarnings();
   if (start) {
     recorder.emit(start);
   } else if (ready.kind === 'full') {
@@ -67,14 +67,14 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
   const isPostponed = errors.length === 0 && !interrupted && unsent.every((it) => postponed.includes(it));
   if (start) recorder.emit({ type: 'pass-end', number: start.number, ok: clean || isPostponed });
   const isReal = (error: Diagnostic) => !interrupted || isStateTrouble(error) || !isInterruptNoise(error);
-  if (errors.some(isReal) || recorder.isHolding()) {
+  if (errors.some(isReal) || recorder.hasQueuedWarnings()) {
     // A create that failed can be in state too, as a tainted object.
     const touched = log.steps.map(({ change }) => change);
     const hasRead = state.hasRead || ready.plan.reads.length > 0;
     const timeout = interrupted ? AbortSignal.timeout(READ_AFTER_INTERRUPT_MS) : undefined;
     await learnNewSecrets(tools, state.request, touched, hasRead, timeout);
   }
-  recorder.release();
+  recorder.tellWarnings();
   const began = errors.length === 0 || !errors.every((error) => isStalePlan(error) || isLockRefused(error));
   const isLast = interrupted || ready.kind === 'outputs' || (clean && isWhole(state.request, ready));
   if (began && !isLast) tools.stateWatch.remember();

@@ -7,7 +7,7 @@ import { failing, NO_ADDRESS, type Attempt } from '../state/resource.js';
 import { at, updateEach, type RunState } from '../state/run-state.js';
 import { ownFailure } from '../summary/failure.js';
 
-/** Fails the triggers of the actions that a broken apply missed and no retry would invoke. */
+/** If an apply changed a resource and failed before its action ran, no later plan has that action. So the resource fails. */
 export function failLostInvocations(
   state: RunState,
   { ready, log, failed }: Applied,

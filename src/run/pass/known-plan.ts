@@ -14,7 +14,7 @@ export function knownPlan(state: Pick<RunState, 'fullPlan' | 'resources'>, file:
   const known = PlanFile.open(state.fullPlan.file)?.encodedChanges();
   if ([...encoded].some(([address, bytes]) => known?.get(address) !== bytes)) return undefined;
   const done = plan.changes.filter(({ address: { text } }) => isDone(at(state, text)) && !encoded.has(text));
-  // Only reading it tells the secrets that earlier passes have made.
+  // If an earlier pass has made a secret, such as a password, the plan must be read so that the secret is masked.
   if (done.some(makesSecret)) return undefined;
   return {
     ...plan,

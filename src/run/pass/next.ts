@@ -6,16 +6,16 @@ import type { Item } from '../../plan/work.js';
 import type { Action } from '../action.js';
 import { outlookOf } from '../state/outlook.js';
 import { needsRefresh, stagesOf } from '../state/pending.js';
-import { changeAt, isHeld } from '../state/resource.js';
+import { changeAt, isWaitingOrFailed } from '../state/resource.js';
 import { at, failuresOf, pendingChanges, type FullPlan, type RunState } from '../state/run-state.js';
 import { checkBeforeApply } from './check.js';
 import { movesToRecord } from './moves.js';
-import { surroundingsOf } from './targets.js';
+import { targetContextOf } from './targets.js';
 
 /** `items` are those of the pass that can be applied now. */
 export function applyNext(state: RunState, fullPlan: FullPlan, pass: Pass, items: Placed[]): Action {
   const { left, unforeseen } = outlookOf(state);
-  const extra = unforeseen.filter(({ address }) => !isHeld(at(state, address.text)));
+  const extra = unforeseen.filter(({ address }) => !isWaitingOrFailed(at(state, address.text)));
   const changesAt = (some: Item[]) => [
     ...new Set([...some.flatMap(({ address }) => changeAt(at(state, address.text)) ?? []), ...extra]),
   ];
@@ -43,7 +43,7 @@ export function applyNext(state: RunState, fullPlan: FullPlan, pass: Pass, items
   if (moves.length > 0) return { kind: 'plan-state', moves, stages };
 
   const { ties } = state.schedule;
-  const fits = fitsCommandLine(targetsFor(changes, surroundingsOf(state, changes)));
+  const fits = fitsCommandLine(targetsFor(changes, targetContextOf(state, changes)));
   const now = new Set(fits ? items : firstThatFit(items, ties, state.layout));
   const postponed = [...now].flatMap((item) => {
     const twin = ties.twinOf(item);

@@ -20,7 +20,7 @@ import {
   beyondUserTargets,
   misfiringTriggers,
   stillShows,
-  surroundingsOf,
+  targetContextOf,
   targetForTrigger,
 } from './targets.js';
 
@@ -40,7 +40,7 @@ async function planWith(
   const addresses = changes.map(({ address }) => address.text);
   const { imports, replaces } = importsAndReplaces(state, addresses);
   const planned = [...changes, ...removals];
-  const around = { ...surroundingsOf(state, planned), avoidsDeferred };
+  const around = { ...targetContextOf(state, planned), avoidsDeferred };
   const wanted = targetsFor(planned, around);
   const targets = new Set(wanted);
   const widen = (more: string[]) => {

@@ -69,7 +69,7 @@ function afterCleanApply(before: RunState, after: RunState, { ready }: Applied):
   return countLeftOut(before, state, ready.plan.changes);
 }
 
-/** An apply that reports no error and yet finishes nothing would do the same for ever. */
+/** Under `-target`, an apply can exit 0 and skip a change. After three such applies, that change fails. */
 function countLeftOut(before: RunState, state: RunState, changes: Change[]): RunState {
   const wanted = changes.filter(({ address }) => changeAt(at(before, address.text)));
   if (wanted.some(({ address }) => isDone(at(state, address.text)))) return state;
@@ -98,7 +98,7 @@ function recordSteps(state: RunState, applied: Applied): RunState {
   let recorded = recordWrites(state, stepped, applied);
   for (const { advice } of tooLateForValue(recorded, pendingChanges(recorded)))
     recorded = withNote(recorded, 'warning', advice);
-  // A change that only a perpetual diff causes is approved before the apply, but it never becomes pending.
+  // When a perpetual diff is applied again, so are the changes that follow from it. The warning names those too.
   const { repeats, unexpected: caused } = sortChanges(state, changes);
   if (repeats.length === 0) return recorded;
   const list = [...repeats, ...caused].map(({ address }) => address.text).join(', ');
@@ -118,7 +118,8 @@ function afterSteps(resource: Resource, change: Change, { log, clean }: Applied,
     ...(log.unfinished.get(text)?.action === 'create' && { failedCreate: true }),
     ...(skippedUpdate && { skippedUpdate }),
   };
-  // A replacement can turn out to be an update, but a deposed object does not go by itself.
+  // At apply, Terraform may find that a planned replacement needs only an update. The change is then finished,
+  // unless a deposed object is still to be deleted.
   const turnedOutSmaller = left?.deposed.length === 0 && log.isTouched(text);
   const isFinished = !left || (clean && (whole || skippedUpdate || !writes(left) || turnedOutSmaller));
   return isFinished

@@ -11,7 +11,7 @@ export function tooLateForValue(
   changes: Change[],
 ): Required<Pick<GiveUp, 'address' | 'gaveUp' | 'advice'>>[] {
   const now = new Set(changes);
-  // Azure also has the value of a create that it finished, though the provider did not see that.
+  // A create that failed for the provider may have succeeded in Azure, so its object has the old value too.
   const earlier = [...resources.values()].flatMap(
     (it) => ((it.written ?? mayHoldPlannedValues(it)) && it.approved) || [],
   );

@@ -1,6 +1,6 @@
 // What the run knows that bears on the targets of a pass.
 import { isDeepStrictEqual } from 'node:util';
-import type { Surroundings } from '../../plan/targets.js';
+import type { TargetContext } from '../../plan/targets.js';
 import { blockOf, contains, withoutKeys } from '../../terraform/address.js';
 import { EMPTY_PLAN, type Change } from '../../terraform/plan.js';
 import { hasUnknown } from '../../terraform/values.js';
@@ -8,7 +8,7 @@ import { workOf } from '../state/pending.js';
 import { changeAt, redoesCreate, workAt } from '../state/resource.js';
 import { at, type RunState } from '../state/run-state.js';
 
-export function surroundingsOf(state: RunState, changes: Change[]): Surroundings {
+export function targetContextOf(state: RunState, changes: Change[]): TargetContext {
   const [work, { plan = EMPTY_PLAN } = {}] = [workOf(state), state.fullPlan];
   const own = new Set(changes.map(({ address }) => address.text));
   const done = new Set(

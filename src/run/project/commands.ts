@@ -115,7 +115,7 @@ export async function plan(
   // An apply decides its checks. In a refresh of azstage's own, a failed condition is premature or an error.
   const isMoot = (it: Diagnostic) =>
     (request.command === 'apply' && isUndecidedCheck(it)) || (mode !== request.mode && isFailedCondition(it));
-  recorder.hold({ ...outcome, warnings: outcome.warnings.filter((it) => !isMoot(it)) });
+  recorder.queueWarnings({ ...outcome, warnings: outcome.warnings.filter((it) => !isMoot(it)) });
   return outcome;
 }
 
@@ -185,7 +185,7 @@ export async function apply(
   if (zip) outcome = await run(project.scratch.write('plan', zip.markedApplyable()));
   signal.removeEventListener('abort', acknowledge);
 
-  recorder.hold(outcome);
+  recorder.queueWarnings(outcome);
   if (outcome.stateDump) rescueState(recorder, outcome.stateDump);
   if (outcome.errors.length === 0) recorder.outputs = outcome.outputs;
   return outcome;

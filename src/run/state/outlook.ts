@@ -1,6 +1,6 @@
 // Which items of the passes are still to be applied, and which of those can be applied now.
 import { hasChecks } from '../../plan/cut/batch.js';
-import { heldBack, waitingOn, type HeldBack } from '../../plan/held-back.js';
+import { stoppedBy, waitingOn, type Stopped } from '../../plan/stopped.js';
 import type { Placed } from '../../plan/schedule.js';
 import type { Item } from '../../plan/work.js';
 import type { Change } from '../../terraform/plan.js';
@@ -12,7 +12,7 @@ import { addressesWhere, at, failuresOf, pendingChanges, type RunState } from '.
 export interface Outlook {
   left: ReadonlySet<Item>;
   /** What a failure keeps from being applied in this run. */
-  stopped: HeldBack;
+  stopped: Stopped;
   /** What waits for a retry: its own, or that of a change which it needs. */
   delayed: ReadonlySet<Item>;
   /** Pending changes that no pass has, because only a later plan has shown them. */
@@ -44,14 +44,14 @@ function lookAhead(state: RunState): Outlook {
     left,
     stopped:
       failures.length > 0
-        ? heldBack(failed, schedule, workOf(state), { left, tried })
+        ? stoppedBy(failed, schedule, workOf(state), { left, tried })
         : { items: new Set(), stages: new Set() },
     delayed: waiting.length > 0 ? behind(withRefusedDeletes(state, waiting, behind)) : new Set(),
     unforeseen: pendingChanges(state).filter(({ address }) => !placed.has(address.text)),
   };
 }
 
-/** Adds each refused delete whose update is held back with these addresses. Azure would refuse it again. */
+/** Adds each refused delete whose update waits for these addresses. Azure would refuse it again. */
 function withRefusedDeletes(
   state: RunState,
   addresses: string[],
@@ -60,9 +60,9 @@ function withRefusedDeletes(
   const own = new Set(addresses);
   const refused = addressesWhere(state, (it) => changeAt(it) && awaitedUpdates(it).length > 0);
   if (own.size === 0 || refused.length === 0) return addresses;
-  const held = new Set([...behind(addresses)].map(({ address }) => address.text));
+  const stuck = new Set([...behind(addresses)].map(({ address }) => address.text));
   const more = refused.filter(
-    (it) => !own.has(it) && awaitedUpdates(at(state, it)).some((update) => held.has(update)),
+    (it) => !own.has(it) && awaitedUpdates(at(state, it)).some((update) => stuck.has(update)),
   );
   return more.length === 0 ? addresses : withRefusedDeletes(state, [...addresses, ...more], behind);
 }

@@ -4,7 +4,7 @@ import { pendingChanges, type RunState } from './run-state.js';
 
 /**
  * `replace_triggered_by` fires on a planned change, which state does not remember. So from the first apply
- * on, such a replacement is this run's to carry as `-replace`, until the new object exists.
+ * on, azstage passes `-replace` for each such replacement, until the new object exists.
  */
 export function afterReplacing(state: RunState, changes: Change[], log: ApplyLog): RunState {
   const applied = new Set(changes.map(({ address }) => address.text));

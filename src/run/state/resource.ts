@@ -124,7 +124,7 @@ export const mayHoldPlannedValues = ({ unsavedCreate }: Resource): boolean =>
 export const isDone = (resource: Resource): boolean => workAt(resource).kind === 'done';
 
 /** Whether it must stay out of every apply for now. */
-export const isHeld = ({ status }: Resource): boolean => 'work' in status;
+export const isWaitingOrFailed = ({ status }: Resource): boolean => 'work' in status;
 
 /** A wait or a failure outlasts whatever a plan says of the change. */
 export function withWork(resource: Resource, work: WorkStatus): Resource {

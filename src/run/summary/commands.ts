@@ -7,7 +7,7 @@ import { changesOf } from '../../plan/work.js';
 import { blockOf } from '../../terraform/address.js';
 import type { Change } from '../../terraform/plan.js';
 import { movesToRecord } from '../pass/moves.js';
-import { surroundingsOf } from '../pass/targets.js';
+import { targetContextOf } from '../pass/targets.js';
 import type { RunState } from '../state/run-state.js';
 import type { PassView } from './types.js';
 
@@ -29,7 +29,7 @@ export function commandsOf(state: RunState, passes: Pass[], views: PassView[]): 
       ...flags,
       ...targets.map((target) => `-target=${target}`),
     ]);
-  const around = surroundingsOf(state, []);
+  const around = targetContextOf(state, []);
   const perpetual = new Set([...around.lifecycles.perpetual.values()].flatMap((blocks) => [...blocks]));
   const [done, applied] = [new Set<string>(), new Set<Change>()];
   const last = schedule.passes.findLast(({ items }) => items.length > 0);

@@ -12,7 +12,7 @@ type Bar = Pick<Span, 'kind' | 'label' | 'stage' | 'cause' | 'action'>;
 /** The way out of a run: it masks each event, and keeps what the summary shows. No decision reads from it. */
 export class Recorder {
   readonly secrets = new Secrets();
-  /** Addresses with a provisioner whose output Terraform has held back. */
+  /** Addresses with a provisioner whose output Terraform has suppressed. */
   readonly secretive = new Set<string>();
   readonly totals = new StageTotals();
   readonly notes: Note[] = [];
@@ -26,7 +26,7 @@ export class Recorder {
   /** The stages that are running. */
   active: string[] = [];
   readonly #said = new Set<string>();
-  readonly #held: RunEvent[] = [];
+  readonly #warnings: RunEvent[] = [];
   readonly #batches = new Map<string, { batch: BatchView; endBar: (ok: boolean) => void }>();
   readonly #latestStep = new Map<string, Span>();
 
@@ -86,20 +86,20 @@ export class Recorder {
     this.emit({ type: 'retry', ...retry });
   }
 
-  /** Keeps a process's warnings until `release`: its plan or the new state may yet name secrets that they hold. */
-  hold({ warnings, stderr }: Outcome): void {
+  /** Keeps a process's warnings until `tellWarnings`: its plan or the new state may yet name secrets that they hold. */
+  queueWarnings({ warnings, stderr }: Outcome): void {
     const isNew = (it: Diagnostic) =>
       !isAboutTargeting(it) && this.once(it.summary, it.detail, it.address, it.range);
-    for (const diagnostic of warnings.filter(isNew)) this.#held.push({ type: 'warning', diagnostic });
-    if (stderr !== '' && this.once('stderr', stderr)) this.#held.push({ type: 'stderr', text: stderr });
+    for (const diagnostic of warnings.filter(isNew)) this.#warnings.push({ type: 'warning', diagnostic });
+    if (stderr !== '' && this.once('stderr', stderr)) this.#warnings.push({ type: 'stderr', text: stderr });
   }
 
-  isHolding(): boolean {
-    return this.#held.length > 0;
+  hasQueuedWarnings(): boolean {
+    return this.#warnings.length > 0;
   }
 
-  release(): void {
-    for (const event of this.#held.splice(0)) this.emit(event);
+  tellWarnings(): void {
+    for (const event of this.#warnings.splice(0)) this.emit(event);
   }
 
   /** Ends the running stages that are not among these, and starts the others. */

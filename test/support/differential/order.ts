@@ -109,7 +109,7 @@ export function againstStages(facts: Facts, perpetual: string[]): string[] {
     if (isPulled || (plain.workaround && !stage)) return [];
     const guards = stages.all.filter(({ rollout, verify }) => rollout ?? verify);
     return (stage ? stages.neededBy(stage) : guards).flatMap((earlier) => {
-      const isHeld = ({ address }: Step) =>
+      const isWaitingOrFailed = ({ address }: Step) =>
         facts.isDeferred(address) ||
         [...ties].some(([other, after]) => {
           const owner = stages.of(other);
@@ -117,7 +117,9 @@ export function againstStages(facts: Facts, perpetual: string[]): string[] {
             after.includes(address) && owner && owner !== earlier && !stages.neededBy(earlier).includes(owner)
           );
         });
-      const late = workOf(facts, steps, earlier).find((it) => it.start > step.start && !isHeld(it));
+      const late = workOf(facts, steps, earlier).find(
+        (it) => it.start > step.start && !isWaitingOrFailed(it),
+      );
       if (late) return `${step.name} ahead of ${late.name} of ${earlier.name}`;
       const isVerified = facts.runs.some(({ checks }) =>
         checks.some(

@@ -28,15 +28,15 @@ export function waitingOn(
   const isAt = (it: Placed) => own.has(it.address.text) && (left.has(it) || !isHalfDone(it, schedule, left));
   const seeds = items.filter((it) => isAt(it) || (left.has(it) && below.has(blockOf(it))));
   const orders = deleteOrder(work, work.changes);
-  for (let held = spread(seeds, schedule, left); ;) {
+  for (let stuck = spread(seeds, schedule, left); ;) {
     // In a destroy, the deletes of an earlier stage would strand what a later one could not delete.
-    const stuck = new Set([...held].map(({ address }) => address.text));
+    const addressesStuck = new Set([...stuck].map(({ address }) => address.text));
     const after = new Set(
-      orders.flatMap(({ first, then }) => (first.some((it) => stuck.has(it)) ? then : [])),
+      orders.flatMap(({ first, then }) => (first.some((it) => addressesStuck.has(it)) ? then : [])),
     );
-    const more = items.filter((it) => after.has(it.address.text) && !held.has(it));
-    if (more.length === 0) return held;
-    held = spread([...held, ...more], schedule, left);
+    const more = items.filter((it) => after.has(it.address.text) && !stuck.has(it));
+    if (more.length === 0) return stuck;
+    stuck = spread([...stuck, ...more], schedule, left);
   }
 }
 
@@ -55,19 +55,19 @@ function spread(seeds: Item[], { ties, isFirm, passes }: Schedule, left: Standin
   );
 }
 
-export interface HeldBack {
+export interface Stopped {
   items: Set<Item>;
   /** The stages that cannot finish. Their `verify` and `after` do not run. */
   stages: Set<string>;
 }
 
 /** After a failure, the stages that do not need what failed go on. `rest` needs them all. */
-export function heldBack(
+export function stoppedBy(
   failed: { addresses: string[]; stages: string[] },
   schedule: Schedule,
   work: Work,
   standing: Standing,
-): HeldBack {
+): Stopped {
   const { left, tried } = standing;
   const stages = new Set(failed.stages);
   let items = waitingOn(failed.addresses, schedule, work, standing);
