@@ -46,12 +46,16 @@ function breachesIn(facts: Facts, run: Run, stage: Stage): string[] {
   return batchesIn(facts, run, stage).flatMap((steps, i, batches) => {
     const own = keys.filter((key) => steps.some((it) => keyOf(it) === key));
     const [{ start }] = steps;
+    const isDeferredRound = steps.some(({ address }) => facts.isDeferred(address));
     const found: string[] = [];
     if (own.length > (own[0] === keys[0] ? limits[0] : Math.max(...limits)))
       found.push(`${own} in one batch`);
 
     for (const key of keys.slice(0, keys.indexOf(own[own.length - 1]))) {
-      const work = workAt(key);
+      // Deferred blocks go through the keys in a round of their own, once they can be planned.
+      const work = workAt(key).filter(
+        (it) => it.start < start || isDeferredRound || !facts.isDeferred(it.address),
+      );
       if (own.includes(key)) continue;
       // A key without changes that lies between two of one batch does not come before that batch.
       const isDue =
@@ -68,7 +72,8 @@ function breachesIn(facts: Facts, run: Run, stage: Stage): string[] {
 
     const previous = batches[i - 1] ?? [];
     for (const key of own) {
-      if (previous.some((it) => keyOf(it) === key)) found.push(`${key} in two batches`);
+      if (previous.some((it) => keyOf(it) === key && facts.isDeferred(it.address) === isDeferredRound))
+        found.push(`${key} in two batches`);
       for (const kind of ['before', 'gate'] as const)
         if (!passed(run, stage, kind, [lastOf(previous), start], key))
           found.push(`${key} without its ${kind}`);
