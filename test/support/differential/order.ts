@@ -1,7 +1,7 @@
 // Where Terraform's order and the manifest's meet: each holds, but for what the manual's table allows.
 import { workOf } from './checkpoints.js';
 import type { Facts } from './facts.js';
-import { isTargeted, runsStages } from './scenario.js';
+import { hasCheckpoint, isTargeted, runsStages } from './scenario.js';
 import type { Constraint, Step } from './steps.js';
 
 /** Judges the first try at the later step. In a run that got to its end, a missing step is for the states to show. */
@@ -47,6 +47,8 @@ function excuseFor(facts: Facts, first: Step, second: Step): string | undefined 
   const isNewParent = second.action === 'create' && !facts.dependsOn(second.address, first.address);
   if (isNewParent && first.address !== second.address) return 'a new parent';
   if (facts.isDeferred(first.address) && scenario.approval === 'prompt') return 'a yes at the prompt';
+  if (second.action !== 'delete' && facts.mayWait(first) && hasCheckpoint(scenario))
+    return 'a delete that waits';
   if (isSameBatch) return undefined;
   if (isIgnored) return 'ignore_delete_order';
   // A rollout's deferred blocks are a batch of their own, which comes first.
