@@ -99,6 +99,13 @@ export function skippedChecks(facts: Facts, run: Run): string[] {
   const { result, until } = run.summary;
   const last = stages.all.find(({ name }) => name === until);
   const reached = last ? [last, ...stages.neededBy(last)] : stages.all;
+  // A stage also needs the stages of what its changes depend on.
+  const wanted = run.steps.filter(({ address }) => reached.some((it) => it === stages.of(address)));
+  const used = run.steps.filter((it) => wanted.some(({ address }) => facts.dependsOn(address, it.address)));
+  const allowed = [...reached, ...used.flatMap(({ address }) => stages.of(address) ?? [])].flatMap((it) => [
+    it,
+    ...stages.neededBy(it),
+  ]);
   return stages.all.flatMap((stage) => {
     const own = run.steps.filter((it) => stages.of(it.address) === stage && !facts.isRepeat(it));
     const begun = [
@@ -116,7 +123,7 @@ export function skippedChecks(facts: Facts, run: Run): string[] {
       ...(result === 'succeeded' && reached.includes(stage)
         ? unconfirmed(facts, run, stage, Infinity, kinds)
         : []),
-      ...(reached.includes(stage) ? [] : own.map(({ name }) => `--until=${until}, by ${name}`)),
+      ...(allowed.includes(stage) ? [] : own.map(({ name }) => `--until=${until}, by ${name}`)),
     ];
   });
 }

@@ -33,7 +33,9 @@ function fleetOf({ fleet }: Genes, resources: Resource[], bothDays: Resource[]) 
   const keys = [...new Set(instances.map((address) => address.replace(/^.*?(\[.*?\]).*/, '$1')))].sort();
   const [first = keys[0], ...others] = new Set(fleet.order.flatMap((choice) => pick(keys, choice) ?? []));
   const members = resources.filter((it) => it.genes.inFleet);
-  const blocks = keys.length === 0 ? [] : fleet.of === 'modules' ? ['module.outer'] : members.map(blockOf);
+  const moduleOf = ({ scope }: Resource) => `module.${callsTo(scope)[0].name}`;
+  const blocks =
+    keys.length === 0 ? [] : [...new Set(members.map(fleet.of === 'modules' ? moduleOf : blockOf))];
   // A block that is new, or gone, may lack a key that the others have.
   const having = (key: string) =>
     members.filter(({ label }) =>

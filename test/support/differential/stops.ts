@@ -30,7 +30,7 @@ export async function endingOf(p: Project, facts: Facts, run: Run): Promise<Endi
 
   const kinds: string[] = [];
   let isBareRefusal = false;
-  for (const { stop, rule, cause, advice } of failures) {
+  for (const { stop, rule, cause, advice, address = '', gaveUp } of failures) {
     const isRefusal = facts.steps.length === 0;
     const meddled = facts.runs.some(({ checks }) => checks.some((it) => it.conduct === 'writes the state'));
     if (stop && !OWN_FAULTS.includes(stop.kind) && (stop.kind !== 'state-changed' || meddled)) {
@@ -43,12 +43,17 @@ export async function endingOf(p: Project, facts: Facts, run: Run): Promise<Endi
       isBareRefusal = true;
       if (!isBorneOut(facts, stop)) problems.push(`refused without a checkpoint (${stop.kind}): ${cause}`);
     } else if (sick.some(({ kind }) => rule === RULES[kind])) kinds.push(`failed: ${rule}`);
+    else if (gaveUp && isProtected(facts.scenario.manifest, address) && isHalfMade(facts, address))
+      kinds.push('failed: what a create left is protected');
     else if (cause.startsWith('Cycle: ') && (await hasCycleToo(p, run)))
       kinds.push('failed: a cycle, as Terraform');
     else problems.push(`${stop?.kind ?? rule}: ${cause}\n    ${advice}`);
   }
   return { kind: kinds[0], isBareRefusal, problems };
 }
+
+const isHalfMade = ({ steps }: Facts, address: string) =>
+  steps.some(({ name, end }) => name === `create ${address}` && end === undefined);
 
 /** Without a checkpoint, only what a deferred block or a move hides from the plan is a reason: here, a delete. */
 function isBorneOut({ plain }: Facts, { kind, addresses }: { kind: string; addresses: string[] }): boolean {
