@@ -2,13 +2,14 @@
 import { groupBy } from '../collections.js';
 import type { Stage } from '../manifest/types.js';
 import { blockOf } from '../terraform/address.js';
-import { hasGates, hasWork, type Batch, type Begun } from './cut/batch.js';
+import { hasChecks, hasGates, hasWork, type Batch, type Begun } from './cut/batch.js';
 import { batchesOf } from './cut/batches.js';
 import { earlyRest } from './cut/early-rest.js';
 import { refusalOf, whyOutside } from './cut/explain.js';
 import { Placement } from './cut/place.js';
-import { sequenceOf, type Sequence } from './cut/sequence.js';
+import { inOneTurn, sequenceOf, type Sequence } from './cut/sequence.js';
 import { Keys } from './keys/keys.js';
+import { keptByRecording } from './moves.js';
 import { Refusal } from './refusal.js';
 import { softPhases } from './soft-order.js';
 import { Ties, type Tie } from './ties.js';
@@ -71,7 +72,9 @@ export function schedule(work: Work, begun: Begun[] = [], passesBefore = 0): Sch
   const keys = new Keys(work.destroy ? { ...work, changes: [], unchanged: [] } : work);
   const ties = new Ties(work, items, keys);
   const staged = work.destroy ? asDestroy(work, items) : work;
-  const sequence = sequenceOf(staged, batchesOf(staged, items, keys, begun), ties);
+  const inStages = sequenceOf(staged, batchesOf(staged, items, keys, begun), ties);
+  const needsOnePass = cannotRecordMoves(work);
+  const sequence = needsOnePass ? inOneTurn(inStages) : inStages;
   // An old object waits wherever it can, also under `ignore_delete_order`.
   const waiting = new Placement(work, items, ties, sequence);
   const placement = waiting.conflicts.length > 0 ? new Placement(work, items, ties, sequence, true) : waiting;
@@ -79,7 +82,7 @@ export function schedule(work: Work, begun: Begun[] = [], passesBefore = 0): Sch
     ...ambiguousRollouts(keys),
     ...placement.conflicts.map((it) => refusalOf(it, work, placement, sequence)),
   ];
-  const splits = !work.asItIs && !work.destroy && refusals.length === 0;
+  const splits = !work.asItIs && !needsOnePass && !work.destroy && refusals.length === 0;
   const early = splits ? earlyRest(placement, sequence, ties) : new Map<number, Item[]>();
 
   const isEarly = new Set([...early.values()].flat());
@@ -117,6 +120,7 @@ export function schedule(work: Work, begun: Begun[] = [], passesBefore = 0): Sch
       };
     });
   });
+  if (needsOnePass) passes[0]?.reasons.push('a module moves while a resource in it gains or loses count');
   addOpenings(passes);
   let number = passesBefore;
   for (const pass of passes) pass.number = isShown(pass) ? ++number : number + 1;
@@ -128,6 +132,12 @@ export function schedule(work: Work, begun: Begun[] = [], passesBefore = 0): Sch
     isFirm: placement.isFirm,
     refusals,
   };
+}
+
+/** Passes need the moves recorded first, which would change this plan's result. With a checkpoint, that is refused. */
+function cannotRecordMoves({ changes, deferred, until, manifest }: Work): boolean {
+  const mayShare = deferred.size === 0 && until === undefined && !manifest.stages.some(hasChecks);
+  return mayShare && keptByRecording(changes).length > 0;
 }
 
 /** Targeting a destroy takes every dependent along, so it is one pass. The manifest's `destroy` has its hooks. */

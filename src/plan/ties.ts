@@ -199,7 +199,11 @@ function groupsOf({ oneTimeValues, changes, lifecycles }: Work, items: Item[]): 
       return { kind: 'shared-value', value: name, items: some.flatMap((change) => itemOf.get(change) ?? []) };
     }),
     ...[...lifecycles.perpetual].map(([value, blocks]): SharingGroup => {
-      return { kind: 'perpetual-diff', value, items: replaced.filter((it) => blocks.has(blockOf(it))) };
+      const again = replaced.filter((it) => blocks.has(blockOf(it)));
+      // A plan must hold whatever `replace_triggered_by` names, so a later pass would replace that again.
+      const triggered = new Set(again.flatMap((it) => lifecycles.triggers.children(blockOf(it))));
+      const users = items.filter((it) => isWrite(it) && triggered.has(blockOf(it)));
+      return { kind: 'perpetual-diff', value, items: [...new Set([...again, ...users])] };
     }),
   ];
 }

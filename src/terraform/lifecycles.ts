@@ -18,6 +18,8 @@ export interface Lifecycles {
   expansions: Dependencies;
   /** For each place that calls `timestamp()` or `uuid()`, the blocks that it changes in every plan. */
   perpetual: ReadonlyMap<string, ReadonlySet<string>>;
+  /** For each block that changes, the blocks in its `replace_triggered_by`. Read only if there is such a place. */
+  triggers: Dependencies;
 }
 
 export const NO_LIFECYCLES: Lifecycles = {
@@ -25,6 +27,7 @@ export const NO_LIFECYCLES: Lifecycles = {
   deletedLast: new Set(),
   expansions: new Dependencies([], []),
   perpetual: new Map(),
+  triggers: new Dependencies([], []),
 };
 
 const CHANGING_CALL = /\b(timestamp|plantimestamp|uuid)\(\)/;
@@ -40,13 +43,19 @@ export async function readLifecycles(
   state: State,
   mentions?: (pattern: RegExp) => boolean,
 ): Promise<Lifecycles> {
-  const [createFirst, expansions, perpetual] = await Promise.all([
+  const [createFirst, expansions, { perpetual, triggers }] = await Promise.all([
     createFirstBlocks(source, changes).catch(() => NO_LIFECYCLES.createFirst),
     expansionsOf(source, graph, mentions ? changes : []).catch(() => NO_LIFECYCLES.expansions),
-    perpetualDiffs(source, mentions?.(CHANGING_CALL) ? changes : []).catch(() => NO_LIFECYCLES.perpetual),
+    perpetualDiffs(source, mentions?.(CHANGING_CALL) ? changes : []).catch(() => NO_LIFECYCLES),
   ]);
   const deletedLast = instancesOf(state).filter((it) => it.create_before_destroy && !it.deposed);
-  return { createFirst, expansions, perpetual, deletedLast: new Set(deletedLast.map((it) => it.address)) };
+  return {
+    createFirst,
+    expansions,
+    perpetual,
+    triggers,
+    deletedLast: new Set(deletedLast.map((it) => it.address)),
+  };
 }
 
 async function createFirstBlocks(source: Source, changes: Change[]): Promise<Set<string>> {
@@ -82,25 +91,33 @@ async function expansionsOf(source: Source, graph: Dependencies, changes: Change
   return new Dependencies([], edges);
 }
 
-async function perpetualDiffs(source: Source, changes: Change[]): Promise<Map<string, Set<string>>> {
-  if (changes.length === 0) return new Map();
+async function perpetualDiffs(
+  source: Source,
+  changes: Change[],
+): Promise<Pick<Lifecycles, 'perpetual' | 'triggers'>> {
+  if (changes.length === 0) return NO_LIFECYCLES;
   const calls = (value: unknown) => CHANGING_CALL.test(JSON.stringify(value) ?? '');
   const bodies = await source.resources();
   const origins = new Set<string>();
+  const triggers: [string, string][] = [];
   const edges: [string, string][] = [];
   for (const [block, some] of groupBy(changes, blockOf)) {
     const body = bodies.get(block);
-    const written = [...new Set(some.flatMap(causesOf))].map((name) =>
-      name === 'lifecycle' ? bodiesIn(body?.lifecycle).map((it) => it.replace_triggered_by) : body?.[name],
+    const { module } = addressOf(block);
+    const triggeredBy = bodiesIn(body?.lifecycle).map((it) => it.replace_triggered_by);
+    for (const it of await traversalsFrom(source, module, triggeredBy)) triggers.push([block, blockIn(it)]);
+    const written = [...new Set(some.flatMap(causesOf))].map((it) =>
+      it === 'lifecycle' ? triggeredBy : body?.[it],
     );
     if (calls(written)) origins.add(block);
-    for (const traversal of await traversalsFrom(source, addressOf(block).module, written)) {
+    for (const traversal of await traversalsFrom(source, module, written)) {
       edges.push([block, blockIn(traversal)]);
       if (calls(traversal.definition)) origins.add(blockIn(traversal));
     }
   }
   const { children } = new Dependencies([], edges);
-  return new Map([...origins].map((origin) => [origin, reach([origin], children)]));
+  const perpetual = new Map([...origins].map((origin) => [origin, reach([origin], children)]));
+  return { perpetual, triggers: new Dependencies([], triggers) };
 }
 
 /** The arguments that may bring a change back in the next plan: those that are unknown, and its triggers. */

@@ -156,6 +156,25 @@ test('a new timestamp does not fire a trigger that the plan did not show', async
   t.is(p.state().resources['scriptable_thing.pw'].id, id);
 });
 
+test('a trigger that every plan replaces shares a pass with what names it', async (t) => {
+  const job = thing('job', UPDATED, 'lifecycle { replace_triggered_by = [scriptable_thing.run] }');
+  const p = await deployed(t, thing('run', 'triggers_replace = uuid()'), [stage('run'), stage('job')]);
+  p.write({ 'main.tf': p.read('main.tf') + job });
+  assertDid(t, await runs(p), 0, ['delete run', 'create run', 'create job']);
+});
+
+test('when a trigger brings a timestamp back, what read it earlier gets the new one', async (t) => {
+  const blocks =
+    thing('stamp', 'input = uuid()') +
+    thing('reader', 'input = scriptable_thing.stamp.output') +
+    thing('job', 'lifecycle { replace_triggered_by = [scriptable_thing.stamp] }');
+  const p = await deployed(t, blocks, [stage('one', {}, 'stamp', 'reader'), stage('job', GATED)]);
+  const again = ['delete job', 'update stamp', 'update reader', 'create job'];
+  assertDid(t, await runs(p), 0, ['update stamp', 'update reader', 'gate', again]);
+  const { resources } = p.state();
+  t.deepEqual(resources['scriptable_thing.reader'].input, resources['scriptable_thing.stamp'].input);
+});
+
 test('under --deferred=create, a deferred for_each that loses a key is not deleted', async (t) => {
   const blocks =
     thing('keys', 'input = var.v == 1 ? ["a", "b"] : ["a"]') +

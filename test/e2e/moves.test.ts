@@ -15,7 +15,7 @@ test('a move into a deferred block stops before any change, with a way out', asy
   t.like(await p.azstage(...APPLY), { exitCode: 0 });
 });
 
-test('a move that would keep what the plan destroys stops before any change, with a way out', async (t) => {
+test('a move that would keep what the plan destroys stops at a checkpoint, and takes one pass without', async (t) => {
   const call = (name: string) => `module "${name}" { source = "./inner" }\n`;
   const p = await project(t, { files: { 'main.tf': call('old'), 'inner/main.tf': step('item') } });
   await p.terraform(...APPLY);
@@ -23,13 +23,17 @@ test('a move that would keep what the plan destroys stops before any change, wit
   p.write({
     'main.tf': call('new') + moved('module.old', 'module.new') + step('first'),
     'inner/main.tf': step('item', 'count = 1'),
-    ...stagesFor(['first']),
+    ...stagesFor(['first'], { first: { after: [['true']] } }),
   });
   await p.init();
   const { exitCode, stderr } = await p.azstage(...APPLY);
   t.is(exitCode, 1);
   t.regex(unwrapped(stderr), /new\.terraform_data\.item would be destroyed and made again as \S+item\[0\]/);
   t.is(p.read('terraform.tfstate'), before);
+
+  const plain = await p.copy({ files: stagesFor(['first']) });
+  t.like(await plain.azstage(...APPLY), { exitCode: 0 });
+  t.like(plain.report(), { counts: { add: 2, destroy: 1 }, plan: { passes: { length: 1 } } });
 
   const keep = moved('terraform_data.item', 'terraform_data.item[0]');
   p.write({ 'inner/main.tf': step('item', 'count = 1') + keep });

@@ -27,7 +27,7 @@ function tieText({ kind, earlier, later, value }: Tie): string {
     case 'shared-value':
       return `${then} and ${first} use ${value}, which is new in each apply`;
     case 'perpetual-diff':
-      return `${then} and ${first} are both replaced in every plan, because of the timestamp() or uuid() in ${value}`;
+      return `${then} and ${first} both depend on a replacement that every plan repeats, because of the timestamp() or uuid() in ${value}`;
   }
 }
 

@@ -54,6 +54,12 @@ export function sequenceOf(work: Work, batches: Map<Stage, Batch[]>, ties: Ties)
   return { ...sequence, earliest: earliestTurns(work, batches, sequence) };
 }
 
+/** The same batches, all in the turn of `rest`. */
+export function inOneTurn({ turns, needs }: Sequence): Sequence {
+  const first = new Map(turns.flat().map((batch) => [batch, 0]));
+  return { turns: [turns.flat()], turnOf: first, earliest: first, needs };
+}
+
 function earliestTurns(
   { manifest }: Work,
   batches: Map<Stage, Batch[]>,

@@ -19,6 +19,7 @@ import { planPastRemovals } from './removals.js';
 import {
   beyondUserTargets,
   misfiringTriggers,
+  readersOf,
   stillShows,
   targetContextOf,
   targetForTrigger,
@@ -49,6 +50,10 @@ async function planWith(
     return targets.size > size;
   };
   const isPart = (some: Change[]) => some.length > 0 && some.length < changes.length;
+  const targetsOfReaders = (repeats: Change[]) => {
+    const readers = readersOf(state, repeats);
+    return readers.length > 0 ? targetsFor([...planned, ...readers], around) : [];
+  };
   const [triggers, repeating] = [new Set<string>(), new Set<string>()];
 
   for (let refresh = needsRefresh(state, changes, { isRetry: state.tried.has(pass), targeted: true }); ;) {
@@ -105,7 +110,8 @@ async function planWith(
       for (const block of avoidable) repeating.add(block);
       // What needed a trigger in the plan may be kept out now.
       for (const trigger of triggers) targets.delete(trigger);
-    } else if (!refresh && state.request.refresh && !stillShows(changes, expected)) refresh = true;
+    } else if (widen(targetsOfReaders(repeats))) continue;
+    else if (!refresh && state.request.refresh && !stillShows(changes, expected)) refresh = true;
     else {
       const misfiring = misfiringTriggers(state, parsed.changes);
       if (isPart(misfiring)) return planWith(tools, state, { ...action, changes: misfiring }, removals);

@@ -70,6 +70,22 @@ export function misfiringTriggers(state: RunState, changes: Change[]): Change[] 
   });
 }
 
+/** When `replace_triggered_by` forces a `timestamp()` back into a plan, what took its earlier value takes the new one. */
+export function readersOf(state: RunState, repeats: Change[]): Change[] {
+  if (!state.fullPlan || repeats.length === 0) return [];
+  const [{ plan, lifecycles }, below] = [state.fullPlan, state.layout.graph.below(repeats.map(blockOf))];
+  const affected = [...lifecycles.perpetual.values()].filter((blocks) =>
+    repeats.some((it) => blocks.has(blockOf(it))),
+  );
+  return plan.changes.filter(({ address: { block, text }, action, reason }) => {
+    const hasOtherCause = reason === 'replace_by_triggers' || lifecycles.perpetual.has(block);
+    const reads = action === 'create' || action === 'update' || (action === 'replace' && !hasOtherCause);
+    const { status } = at(state, text);
+    const isApplied = status.kind === 'done' || status.kind === 'unchanged';
+    return reads && isApplied && below.has(block) && affected.some((blocks) => blocks.has(block));
+  });
+}
+
 /** Whether a plan has all the wanted changes. An update that only an unknown value called for may rightly go. */
 export function stillShows(wanted: Change[], actual: Change[]): boolean {
   const planned = new Map(actual.map(({ address, action, deposed }) => [address.text, { action, deposed }]));
