@@ -41,8 +41,9 @@ test('[extra] with nothing to order `stages` says so in one line, which is still
   p.write({ 'stages.yaml': stdout });
   const plan = await p.azstage('plan', '-no-color');
   t.is(plan.exitCode, 0);
+  t.regex(String(plan.all).replace(/\s+/g, ' '), /stages\.yaml is empty/);
   t.deepEqual(
-    plan.stdout.match(/.*azstage.*/g)?.map((line) => line.replace(/after \S+ /, '')),
+    plan.stdout.match(/^azstage.*/gm)?.map((line) => line.replace(/after \S+ /, '')),
     ['azstage: plan succeeded (nothing to order)'],
   );
 });
