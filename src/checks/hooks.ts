@@ -43,7 +43,7 @@ const LINES_IN_ERROR = 20;
 const AFTERWARDS: Record<HookKey, string> = {
   before: 'The changes that it precedes were not applied.',
   after:
-    "The stage's changes are applied. The next apply repeats this hook only if work that needs the stage is left.",
+    "The stage's changes are applied. The next apply repeats this hook only if work that needs the stage is left. Otherwise, run it yourself.",
   finally: 'What the before hook began may not have been undone.',
   on_success: 'All changes are applied.',
   on_failure: 'The apply had failed before it.',

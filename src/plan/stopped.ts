@@ -8,8 +8,8 @@ import type { Item, Work } from './work.js';
 export interface Standing {
   /** The items that are still to be applied. */
   left: ReadonlySet<Item>;
-  /** The passes that an apply has had. Half of such a pass may be done, so only its own ties hold it back. */
-  tried: ReadonlySet<Pass>;
+  /** Those that an apply has had. They may be half done, so only their own ties stop them, and not a stage's failure. */
+  begun: ReadonlySet<Item>;
 }
 
 /** The items at these addresses, and those that Terraform would not apply without them. */
@@ -68,7 +68,7 @@ export function stoppedBy(
   work: Work,
   standing: Standing,
 ): Stopped {
-  const { left, tried } = standing;
+  const { left, begun } = standing;
   const stages = new Set(failed.stages);
   let items = waitingOn(failed.addresses, schedule, work, standing);
   for (let size = 0; size < items.size + stages.size; items = spread([...items], schedule, left)) {
@@ -79,7 +79,7 @@ export function stoppedBy(
       const isStopped = ({ batch }: Placed) =>
         (batch ? stages.has(batch.stage.name) : anyStopped) || restStopped;
       const own = pass.items.filter((it) => left.has(it) || items.has(it));
-      for (const item of own) if (!tried.has(pass) && isStopped(item)) items.add(item);
+      for (const item of own) if (!begun.has(item) && isStopped(item)) items.add(item);
       for (const { batch, waits } of own.filter((it) => items.has(it))) {
         if (!batch) restStopped = true;
         else if (!waits) stages.add(batch.stage.name);

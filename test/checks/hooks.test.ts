@@ -49,6 +49,14 @@ test('of two stages that share a pass, only the one that succeeded runs its afte
   t.deepEqual(results, { a: 'failed', b: 'applied' });
 });
 
+test('a failed before runs once and stops its stage, also after the pass that it shares was applied', async (t) => {
+  const { told, results } = await story({
+    config: { 't.a': block(), 't.free': block() },
+    manifest: { stages: [stage('a', { before: [['false']] }), stage('free', { needs: [] })] },
+  });
+  t.deepEqual([told, results], ['before a, t.free', { a: 'blocked', free: 'applied' }]);
+});
+
 test('an error that names no resource, or a gate that stays shut, runs no after', async (t) => {
   const config = { 't.a': block() };
   const step = fates('t.a', { error: PERMANENT, noAddress: true });

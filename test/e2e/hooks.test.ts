@@ -86,7 +86,7 @@ test('a failure in before, in the stage or in after fails it and skips what need
     const { exitCode, all } = await p.azstage(...APPLY);
     t.is(exitCode, 1, all);
     t.deepEqual(journal(p), [...ran, 'failure'], all);
-    t.deepEqual(stageResults(p), { a: 'failed', b: 'skipped', free: 'applied' }, all);
+    t.deepEqual(stageResults(p), { a: 'blocked', b: 'skipped', free: 'applied' }, all);
     t.regex(p.report().failures[0].cause, cause);
   }
 });
@@ -97,7 +97,7 @@ test("the last stage's after and on_success can fail a run that has applied ever
   });
   const after = await p.azstage(...APPLY);
   t.is(after.exitCode, 1, after.all);
-  t.regex(unwrapped(after.stderr), /stages\.yaml:1\. .* Run it yourself\. the firewall is locked/);
+  t.regex(unwrapped(after.stderr), /stages\.yaml:1\. .* run it yourself\. the firewall is locked/);
   t.deepEqual([journal(p), stageResults(p)], [['a', 'failure'], { a: 'failed' }]);
 
   p.write({ journal: null, ...stagesFor(['a'], {}, { ...ending, on_success: [fails] }) });

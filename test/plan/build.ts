@@ -73,7 +73,10 @@ export function scheduled(given: Case) {
   const tried = result.passes.filter(({ items }) =>
     items.some((it) => given.failed?.includes(it.address.text)),
   );
-  const standing = { left: new Set(result.passes.flatMap(({ items }) => items)), tried: new Set(tried) };
+  const standing = {
+    left: new Set(result.passes.flatMap(({ items }) => items)),
+    begun: new Set(tried.flatMap(({ items }) => items)),
+  };
   const held = stoppedBy({ addresses: given.failed ?? [], stages: [] }, result, work, standing).items;
   const all = result.passes
     .map((pass) => ({ ...pass, items: pass.items.filter((it) => !held.has(it)) }))

@@ -6,7 +6,7 @@ import type { Item } from '../../plan/work.js';
 import type { Change } from '../../terraform/plan.js';
 import { hasDone, hasPassed } from './batches.js';
 import { workOf } from './pending.js';
-import { awaitedUpdates, changeAt, NO_ADDRESS } from './resource.js';
+import { awaitedUpdates, changeAt, NO_ADDRESS, workAt } from './resource.js';
 import { addressesWhere, at, failuresOf, pendingChanges, type RunState } from './run-state.js';
 
 export interface Outlook {
@@ -31,11 +31,13 @@ export function outlookOf(state: RunState): Outlook {
 function lookAhead(state: RunState): Outlook {
   const { schedule, tried } = state;
   const left = new Set(schedule.passes.flatMap(({ items }) => items.filter((it) => isLeft(state, it))));
+  const isUnfinished = ({ address }: Item) => workAt(at(state, address.text)).kind === 'unfinished';
+  const begun = new Set([...tried].flatMap(({ items }) => items.filter(isUnfinished)));
   const placed = new Set([...left].map(({ address }) => address.text));
   const having = (kind: string) =>
     addressesWhere(state, ({ status }) => status.kind === kind).filter((it) => it !== NO_ADDRESS);
   const [failures, waiting] = [failuresOf(state), having('waiting')];
-  const behind = (addresses: string[]) => waitingOn(addresses, schedule, workOf(state), { left, tried });
+  const behind = (addresses: string[]) => waitingOn(addresses, schedule, workOf(state), { left, begun });
   const failed = {
     addresses: withRefusedDeletes(state, having('failed'), behind),
     stages: failures.flatMap(({ stage }) => stage ?? []),
@@ -44,7 +46,7 @@ function lookAhead(state: RunState): Outlook {
     left,
     stopped:
       failures.length > 0
-        ? stoppedBy(failed, schedule, workOf(state), { left, tried })
+        ? stoppedBy(failed, schedule, workOf(state), { left, begun })
         : { items: new Set(), stages: new Set() },
     delayed: waiting.length > 0 ? behind(withRefusedDeletes(state, waiting, behind)) : new Set(),
     unforeseen: pendingChanges(state).filter(({ address }) => !placed.has(address.text)),
