@@ -93,7 +93,7 @@ test("a resource that an earlier stage pulls in keeps its own stage's hooks", as
   const { told, summary } = await pulled('true');
   t.is(told, 'before a, t.a, t.b, after a');
   t.like(summary.plan?.passes, [
-    { stages: ['b', 'a'], before: ['true'] },
+    { stages: ['a', 'b'], before: ['true'] },
     { size: 0, after: ['true'] },
   ]);
   t.like(await pulled('false'), { told: 'before a', summary: { result: 'failed' } });

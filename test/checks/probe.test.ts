@@ -22,7 +22,8 @@ async function server(t: ExecutionContext) {
   return { host: `127.0.0.1:${(listener.address() as AddressInfo).port}`, seen };
 }
 
-test('an http gate goes through the proxy, and its log does not show the password', async (t) => {
+// These two run by themselves, or the property tests in the same process would use up their timeouts.
+test.serial('an http gate goes through the proxy, and its log does not show the password', async (t) => {
   const { host, seen } = await server(t);
   const env = { HTTP_PROXY: `me:hush@${host}`, https_proxy: `http://me:hush@${host}` };
   t.like(await probeHttp('http://lake.test/a', 9000, signal, env), { ok: true });
@@ -33,7 +34,7 @@ test('an http gate goes through the proxy, and its log does not show the passwor
   t.deepEqual(seen, [`GET http://lake.test/a Basic ${btoa('me:hush')}`, 'CONNECT lake.test:443']);
 });
 
-test('an http gate reaches loopback directly, and gives up on a silent server', async (t) => {
+test.serial('an http gate reaches loopback directly, and gives up on a silent server', async (t) => {
   const [proxy, site] = [await server(t), await server(t)];
   const env = { HTTP_PROXY: proxy.host };
   t.like(await probeHttp(`http://${site.host}/`, 9000, signal, env), { ok: true });
