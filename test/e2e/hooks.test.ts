@@ -86,7 +86,8 @@ test('a failure in before, in the stage or in after fails it and skips what need
     const { exitCode, all } = await p.azstage(...APPLY);
     t.is(exitCode, 1, all);
     t.deepEqual(journal(p), [...ran, 'failure'], all);
-    t.deepEqual(stageResults(p), { a: 'blocked', b: 'skipped', free: 'applied' }, all);
+    const a = 'before' in hooks ? 'blocked' : 'failed';
+    t.deepEqual(stageResults(p), { a, b: 'skipped', free: 'applied' }, all);
     t.regex(p.report().failures[0].cause, cause);
   }
 });
