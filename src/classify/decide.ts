@@ -1,8 +1,8 @@
 // From the rule that matches an error's text to a ruling, given the run and the earlier attempts.
 import { CLASSES, STUCK_AFTER, ATTEMPTS_ON_WEAK_TIE } from './classes.js';
 import { updatesToFollow } from './context/planned-updates.js';
-import { evidenceOf, type Tie } from './context/prerequisite.js';
-import { holds } from './match.js';
+import { evidenceOf, type ExplainingWrites } from './context/prerequisite.js';
+import { ruleMatches } from './match.js';
 import { blockerIn } from './parse/ids.js';
 import type { ParsedError } from './parse/index.js';
 import { withLockInfo } from './parse/lock.js';
@@ -81,18 +81,18 @@ function byRun(
   };
   for (const rule of rulesAfter(own)) {
     const { action = context.action, onlyAfter } = rule;
-    const applies = rule === own || (action === context.action && holds(rule, error));
+    const applies = rule === own || (action === context.action && ruleMatches(rule, error));
     if (!applies || hasHadItsRetries(rule, cause, context)) continue;
     if (onlyAfter === undefined) return rulingOf(rule, error);
-    const tie = evidence && onlyAfter.find(evidence);
+    const explaining = evidence && onlyAfter.find(evidence);
     // If the error lasts, a service's rule knows better what to do than a general one.
     const { advice } = own === undefined || FALLBACKS.rules.includes(own) ? rule : own;
-    if (tie !== undefined) return withTie({ ...rulingOf(rule, error), advice }, tie);
+    if (explaining !== undefined) return explainedBy({ ...rulingOf(rule, error), advice }, explaining);
   }
   return undefined;
 }
 
-function withTie(ruling: Ruling, { writes, weak }: Tie): Ruling {
+function explainedBy(ruling: Ruling, { writes, weak }: ExplainingWrites): Ruling {
   // If a write that had already ended explains the error, the next attempt need not wait for a slow one.
   const waitFor = writes.every((it) => it.overlapped) ? [...new Set(writes.map((it) => it.address))] : [];
   const did = writes.slice(-1).map(({ action, address }) => `${PAST[action]} ${address}`);

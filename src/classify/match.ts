@@ -32,7 +32,7 @@ for (const rule of serviceRules.toSorted((a, b) => Number(!a.says) - Number(!b.s
   }
 }
 
-export function holds(rule: Rule, error: ParsedError, whole = rule.inProviderWords): boolean {
+export function ruleMatches(rule: Rule, error: ParsedError, whole = rule.inProviderWords): boolean {
   const { codes, codeLike, uncoded, status, phases, says, unless } = rule;
   const text = whole ? error.prose : error.answer;
   return (
@@ -63,7 +63,7 @@ function forCodes(error: ParsedError): Match | undefined {
     if (best !== undefined && (depth < best.fault.depth || depth === 0)) break;
     if (seen.has(code)) continue;
     seen.add(code);
-    const rule = byCode.get(code.toLowerCase())?.find((candidate) => holds(candidate, error));
+    const rule = byCode.get(code.toLowerCase())?.find((candidate) => ruleMatches(candidate, error));
     if (rule !== undefined && (best === undefined || byPrecedence(rule, best.rule) < 0))
       best = { rule, fault };
   }
@@ -82,8 +82,8 @@ function refusalBeside(rule: Rule, { depth }: Fault, error: ParsedError): Match 
 
 /** From the strongest evidence to the weakest: Terraform's own errors, a known code, a known wording, the rest. */
 export function match(error: ParsedError): Match {
-  const first = (rules: readonly Rule[]) => rules.find((rule) => holds(rule, error));
-  const own = TERRAFORM.rules.find((rule) => holds(rule, error, true));
+  const first = (rules: readonly Rule[]) => rules.find((rule) => ruleMatches(rule, error));
+  const own = TERRAFORM.rules.find((rule) => ruleMatches(rule, error, true));
   if (own !== undefined) return { rule: own };
   const coded = forCodes(error);
   if (coded?.rule === undefined) return { rule: first(byWording) ?? first(FALLBACKS.rules) };

@@ -15,7 +15,7 @@ export interface UserRule {
 }
 
 /** What is known of one resource instance. Ids are in lower case, as Azure ignores their case. */
-export interface Resource {
+export interface ResourceFacts {
   address: string;
   id: string | undefined;
   /** Its planned attributes, or for a delete those in state. */
@@ -23,16 +23,16 @@ export interface Resource {
   /** The Azure ids of what it refers to. */
   refs: string[];
   /** The same from before the change. */
-  old: Pick<Resource, 'values' | 'refs'>;
+  old: Pick<ResourceFacts, 'values' | 'refs'>;
 }
 
 /** A resource, and what this run did to it. */
-export interface Written extends Resource {
+export interface Written extends ResourceFacts {
   action: 'create' | 'update' | 'delete';
 }
 
 /** A recent write of this run that has succeeded or is still in flight, as seen from the resource that failed. */
-export interface Write extends Written {
+export interface RecentWrite extends Written {
   /** What it is to the failed resource in the graph. Siblings both use a resource that this run wrote. */
   relation?: 'dependency' | 'dependent' | 'sibling';
   /** It had not ended when the failed attempt began. */
@@ -57,8 +57,8 @@ export interface Mentions {
 
 /** The run, as seen from the resource that failed. */
 export interface RunView {
-  target: Resource;
-  writes: readonly Write[];
+  target: ResourceFacts;
+  writes: readonly RecentWrite[];
 }
 
 /** What is known beyond the error's text. */

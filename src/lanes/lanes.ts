@@ -9,7 +9,7 @@ import type { Work } from '../plan/work.js';
 import { seatsOf, type OwnLane, type Seat } from './seats.js';
 
 /** More changes that may write to one parent at once than their lane allows. */
-export interface Conflict {
+export interface LaneConflict {
   name: string;
   reason: string;
   width: number;
@@ -58,7 +58,7 @@ export class Lanes {
   }
 
   /** The conflicts in strict lanes. A change whose parent is unknown conflicts with every member of its lane. */
-  conflicts(changes: Change[]): Conflict[] {
+  conflicts(changes: Change[]): LaneConflict[] {
     const writing = changes.filter(writes);
     const seats = writing.flatMap((change) =>
       this.seats(change).flatMap((it) => (it.strict ? { ...it, change } : [])),
@@ -76,7 +76,7 @@ export class Lanes {
   }
 
   /** The conflicts that only a lower `-parallelism` can prevent, because the relay does not see all their writes. */
-  unrelayed(changes: Change[]): Conflict[] {
+  unrelayed(changes: Change[]): LaneConflict[] {
     const isRelayed = (some: Change[]) => some.every(this.work.relayed);
     return isRelayed(changes) ? [] : this.conflicts(changes).filter((it) => !isRelayed(it.changes));
   }
@@ -114,11 +114,11 @@ function inOrder(changes: Change[], graph: Dependencies, busy: Set<string>): boo
 }
 
 /** The `-parallelism` at which none of these lanes overflows. It is never above `limit`, or else Terraform's ten. */
-export function narrowestLane(conflicts: Conflict[], limit?: number): number | undefined {
+export function narrowestLane(conflicts: LaneConflict[], limit?: number): number | undefined {
   if (conflicts.length === 0) return limit;
   return conflicts.reduce((least, { width }) => Math.min(least, width), limit ?? 10);
 }
 
-export function laneReasons(conflicts: Conflict[]): string[] {
+export function laneReasons(conflicts: LaneConflict[]): string[] {
   return [...new Set(conflicts.map(({ reason }) => reason))];
 }

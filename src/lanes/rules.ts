@@ -2,7 +2,7 @@
 import type { Seat } from './seats.js';
 import { learnLane, type Writer } from './learn.js';
 
-export interface Write extends Writer {
+export interface LaneWrite extends Writer {
   seats: Seat[];
   /** How often Azure has refused it because of another operation, where azstage found no parent to make a lane of. */
   collisions: number;
@@ -23,7 +23,7 @@ const childrenOf = (key: string) => `children of ${key}`;
 const collided = (type: string, times: number) => `${type} that collided ${times} times or more`;
 
 /** The groups that a write counts in while it is in flight. */
-export function groupsOf({ type, seats, parents, collisions }: Write): string[] {
+export function groupsOf({ type, seats, parents, collisions }: LaneWrite): string[] {
   return [
     ...seats.flatMap((seat) => [wholeLane(seat), laneOfParent(seat)]),
     ...parents.map(({ key }) => childrenOf(key)),
@@ -37,10 +37,10 @@ export class LaneRules {
   /** The name of each learned lane, by its parent's key. */
   readonly #learned = new Map<string, string>();
   /** The members of a lane that have collided before. */
-  readonly #refusedBefore = new WeakSet<Write>();
+  readonly #refusedBefore = new WeakSet<LaneWrite>();
 
   /** `usual` is how many children of one parent may be written at once where no lane says otherwise. */
-  limitsOf({ type, seats, parents, collisions }: Write, usual: number): Limit[] {
+  limitsOf({ type, seats, parents, collisions }: LaneWrite, usual: number): Limit[] {
     const limits = seats.map((seat): Limit => {
       const { name, parent, strict, width } = seat;
       // A parent that is not known may be any parent.
@@ -63,7 +63,7 @@ export class LaneRules {
    * Records that Azure refused a write because of another operation, while the writes `beside` were in flight.
    * If azstage learns a new lane from that, it returns the lane's entry for the manifest.
    */
-  collide(refused: Write, beside: Write[], error: string): string | undefined {
+  collide(refused: LaneWrite, beside: LaneWrite[], error: string): string | undefined {
     for (const seat of refused.seats) this.#collided.add(laneOfParent(seat));
     if (refused.parents.some(({ key }) => this.#learned.has(key))) return undefined;
     // A member's first collision may be with another member. Its lane takes turns from now on, so a second collision

@@ -1,5 +1,5 @@
 // Which providers Terraform calls through the relay. For each that it does not, the run says why.
-import { names } from './packages/find.js';
+import { namesSource } from './packages/find.js';
 import type { Fallback } from './types.js';
 
 const CONSEQUENCE =
@@ -37,7 +37,7 @@ export class Coverage {
 
   /** `provider` is that of a planned change, so Terraform has talked to it, through the relay or past it. */
   includes(provider: string): boolean {
-    const source = this.offered.find((it) => names(it.source, provider))?.source;
+    const source = this.offered.find((it) => namesSource(it.source, provider))?.source;
     if (source === undefined) return false;
     if (!this.#connected.has(source)) this.fallBack({ source, reason: NEVER_CALLED });
     this.tellFallbacks();

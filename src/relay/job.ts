@@ -27,12 +27,12 @@ export interface Relayed {
   reasons: string[];
 }
 
-type Applied = Pick<Plan, 'changes' | 'invocations' | 'provisioned'>;
+type PlanContents = Pick<Plan, 'changes' | 'invocations' | 'provisioned'>;
 
 /** `limit` goes to Terraform unchanged, unless a lane that the relay cannot keep is narrower. */
 export function jobFor(
   work: Work,
-  plan: Applied,
+  plan: PlanContents,
   how: { limit?: number } & Pick<Job, 'mayPlanAgain' | 'postponed'>,
 ): Relayed {
   const lanes = new Lanes(work);
@@ -68,7 +68,7 @@ export function jobFor(
 function moreSlots(
   work: Pick<Work, 'relayed'>,
   lanes: Lanes,
-  { changes, invocations, provisioned = [] }: Applied,
+  { changes, invocations, provisioned = [] }: PlanContents,
   order: Job['order'],
 ): { more?: number; plainCreates?: Job['plainCreates'] } {
   const writing = changes.filter(writes);

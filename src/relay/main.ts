@@ -1,7 +1,7 @@
 // The relay's process. It stands between Terraform and its providers, and only delays, repeats or declines Terraform's own calls.
 // Terraform cannot start until this has, so it imports little.
 import { readFileSync, rmSync } from 'node:fs';
-import { Command } from './server/command.js';
+import { ServedCommand } from './server/command.js';
 import { Engine } from './server/engine.js';
 import { shieldProvisioners } from './server/nested.js';
 import { Providers } from './server/providers.js';
@@ -13,7 +13,7 @@ const UNKNOWN_PID_MS = 5_000;
 
 const folder = String(process.argv[2]);
 const engine = new Engine();
-const commands = new Map<number, Command>();
+const commands = new Map<number, ServedCommand>();
 let beginClosing = () => {};
 const providers = new Providers(engine, folder, new Promise((resolve) => (beginClosing = resolve)));
 let ready = Promise.resolve();
@@ -22,7 +22,7 @@ let shield: NodeJS.ProcessEnv | undefined;
 
 /** Gives the variables with which Terraform finds the relay, or none if it has to start its providers itself. */
 async function begin(start: Extract<ToRelay, { type: 'begin' }>): Promise<NodeJS.ProcessEnv> {
-  const command = new Command(start.command, start, engine, providers);
+  const command = new ServedCommand(start.command, start, engine, providers);
   commands.set(start.command, command);
   await ready;
   if (providers.latest.length === 0) return {};
@@ -73,7 +73,7 @@ function isRunning(pid: number): boolean {
 async function endWithTerraform(): Promise<void> {
   for (const command of commands.values()) command.dismiss();
   const since = Date.now();
-  const isBusy = (command: Command) =>
+  const isBusy = (command: ServedCommand) =>
     command.pid === undefined
       ? command.isConnected() || Date.now() - since < UNKNOWN_PID_MS
       : isRunning(command.pid);

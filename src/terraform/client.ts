@@ -7,7 +7,7 @@ import { planFrom, secretsOfState } from './plan-json.js';
 import type { Plan } from './plan.js';
 import { runProcess, type Attach, type Command, type Exit } from './process.js';
 import { noSpace, type Scratch } from './scratch.js';
-import { exitDiagnostic, StreamReader, type Message, type Outcome } from './stream.js';
+import { exitDiagnostic, StreamReader, type Message, type CommandOutcome } from './stream.js';
 import { parseVersion, type Tool } from './version.js';
 
 /** Where and how Terraform is started. */
@@ -21,7 +21,7 @@ export interface Launch {
   env: NodeJS.ProcessEnv;
 }
 
-export interface PlanOutcome extends Outcome {
+export interface PlanOutcome extends CommandOutcome {
   /** A plan that fails late still writes a partial file; one that fails early writes none. */
   file?: string;
 }
@@ -81,7 +81,7 @@ export class Terraform {
     options: { parallelism?: number; flags: string[] },
     onMessage: (message: Message) => void,
     attach?: Attach,
-  ): Promise<Outcome> {
+  ): Promise<CommandOutcome> {
     return this.#stream(applyArgs(file, options.parallelism, options.flags), onMessage, attach);
   }
 
@@ -112,7 +112,11 @@ export class Terraform {
     return this.#read(['state', 'pull'], [], undefined, signal);
   }
 
-  async #stream(args: string[], onMessage: (message: Message) => void, attach?: Attach): Promise<Outcome> {
+  async #stream(
+    args: string[],
+    onMessage: (message: Message) => void,
+    attach?: Attach,
+  ): Promise<CommandOutcome> {
     const reader = new StreamReader(onMessage);
     return reader.finish(await this.#run(args, { attach }, reader.read));
   }

@@ -1,7 +1,7 @@
 // Reads what `show -json` prints.
 import { addressOf, withoutKeys } from './address.js';
 import { unknownToAzstage } from './diagnostic.js';
-import { doesSomething, type Action, type Change, type Plan } from './plan.js';
+import { doesSomething, type ChangeAction, type Change, type Plan } from './plan.js';
 import { markedParts, parseJson, withUnknowns } from './values.js';
 
 interface RawChange {
@@ -62,7 +62,7 @@ interface RawPlan {
 }
 
 /** Terraform's lists of actions. Any other is refused: azstage could neither order it nor check it. */
-const ACTIONS: Record<string, Action> = {
+const ACTIONS: Record<string, ChangeAction> = {
   'no-op': 'no-op',
   create: 'create',
   update: 'update',
@@ -177,7 +177,7 @@ function mergeByAddress(entries: RawResourceChange[], tainted: Set<string>): Cha
   return [...changes.values()];
 }
 
-function actionOf({ address, change }: RawResourceChange): Action {
+function actionOf({ address, change }: RawResourceChange): ChangeAction {
   const actions = change.actions.join(', ');
   const action = ACTIONS[actions];
   if (action === undefined) throw unknownToAzstage(`the action "${actions}" for ${address}`);

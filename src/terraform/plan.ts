@@ -1,7 +1,7 @@
 import type { Address } from './address.js';
 import { hasUnknown, markedParts } from './values.js';
 
-export type Action = 'create' | 'update' | 'replace' | 'delete' | 'forget' | 'no-op';
+export type ChangeAction = 'create' | 'update' | 'replace' | 'delete' | 'forget' | 'no-op';
 
 /** All that a plan does at one resource instance. */
 export interface Change {
@@ -9,7 +9,7 @@ export interface Change {
   /** Its provider's source, in full. */
   provider?: string;
   /** On the current object. `no-op` leaves a move, an import or a deposed object. */
-  action: Action;
+  action: ChangeAction;
   /** A replacement that creates before it destroys. */
   createFirst: boolean;
   /** A replacement that leaves the old object in place and only drops it from state: `destroy = false`. */

@@ -32,7 +32,7 @@ export type Message = {
 };
 
 /** What one `plan` or `apply` came to. */
-export interface Outcome {
+export interface CommandOutcome {
   /** It failed if there are any, whatever its exit code: a plan can exit 0 after a missing `-var-file`. */
   errors: Diagnostic[];
   warnings: Diagnostic[];
@@ -46,7 +46,7 @@ export interface Outcome {
 
 /** Gathers an outcome from the lines of a stream, and hands every other message on. */
 export class StreamReader {
-  readonly #outcome: Outcome = { errors: [], warnings: [], outputs: {}, planned: false, stderr: '' };
+  readonly #outcome: CommandOutcome = { errors: [], warnings: [], outputs: {}, planned: false, stderr: '' };
   readonly #stray: string[] = [];
   #isClosed = false;
   #hasCutLine = false;
@@ -73,7 +73,7 @@ export class StreamReader {
   };
 
   /** Terraform does not notice when it cannot write its output, so the exit code alone proves nothing. */
-  finish(exit: Exit): Outcome {
+  finish(exit: Exit): CommandOutcome {
     const stderr = [...this.#stray, exit.stderr].join('\n').trim();
     const { errors } = this.#outcome;
     const ending = (...own: Diagnostic[]) => ({ ...this.#outcome, errors: [...errors, ...own], stderr });

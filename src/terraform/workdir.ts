@@ -31,7 +31,7 @@ function readJson<T>(file: string): T | undefined {
   }
 }
 
-export function namesIn(dir: string): string[] {
+export function fileNamesIn(dir: string): string[] {
   try {
     return readdirSync(dir).sort();
   } catch {
@@ -44,7 +44,7 @@ export function namesIn(dir: string): string[] {
  * is left out, because another run in this folder may add or remove one at any time.
  */
 export function configFilesIn(dir: string, tofu: boolean): string[] {
-  const names = namesIn(dir).filter((name) => !name.startsWith('.') && !isForImports(name));
+  const names = fileNamesIn(dir).filter((name) => !name.startsWith('.') && !isForImports(name));
   return names.filter((name) =>
     /\.tofu(\.json)?$/.test(name)
       ? tofu

@@ -3,7 +3,7 @@ import { batchName, batchRows } from '../report/words/rollout.js';
 import type { BatchView, StageResult } from '../run/summary/types.js';
 import type { Spans } from './spans.js';
 
-interface Begun {
+interface OpenSpan {
   stage: string;
   keys: string[];
   span: Span;
@@ -16,8 +16,8 @@ const errorOf = (result: string) => (WENT_WRONG.includes(result) ? result : unde
 
 /** A span for each batch of a rollout, with one inside it for each key. Their results come with the summary. */
 export class BatchSpans {
-  readonly #begun = new Set<Begun>();
-  readonly #running = new Map<string, Begun>();
+  readonly #begun = new Set<OpenSpan>();
+  readonly #running = new Map<string, OpenSpan>();
 
   constructor(private readonly spans: Spans) {}
 

@@ -10,9 +10,13 @@ import { changesOf, type Work } from '../../src/plan/work.js';
 import { addressOf, parseAddress } from '../../src/terraform/address.js';
 import { Dependencies } from '../../src/terraform/graph.js';
 import { NO_LIFECYCLES, type Lifecycles } from '../../src/terraform/lifecycles.js';
-import type { Action, Change } from '../../src/terraform/plan.js';
+import type { ChangeAction, Change } from '../../src/terraform/plan.js';
 
-export const change = (address: string, action: Action = 'create', more: Partial<Change> = {}): Change => ({
+export const change = (
+  address: string,
+  action: ChangeAction = 'create',
+  more: Partial<Change> = {},
+): Change => ({
   address: addressOf(address),
   action,
   createFirst: false,
@@ -96,5 +100,6 @@ export function scheduled(given: Case) {
 export const stages = (...lines: string[]) => `stages:\n${lines.map((line) => `  - { ${line} }`).join('\n')}`;
 export const GATE = 'wait_for: [{ http: example.test }]';
 export const VERIFY = 'verify: [{ http: example.test }]';
-export const all = (action: Action, ...addresses: string[]) => addresses.map((it) => change(it, action));
+export const all = (action: ChangeAction, ...addresses: string[]) =>
+  addresses.map((it) => change(it, action));
 export const creates = (...addresses: string[]) => all('create', ...addresses);

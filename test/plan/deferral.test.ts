@@ -1,5 +1,5 @@
 import test from 'ava';
-import { defer, type Evidence } from '../../src/plan/deferral/deferral.js';
+import { defer, type DeferralInput } from '../../src/plan/deferral/deferral.js';
 import { findHazards, findTriggered } from '../../src/plan/deferral/hazards.js';
 import { Membership } from '../../src/plan/stages/membership.js';
 import { addressOf } from '../../src/terraform/address.js';
@@ -12,7 +12,7 @@ function deferral({
   yaml,
   references,
   ...given
-}: Partial<Omit<Evidence, 'references'>> & { yaml?: string; references?: Reference[] }) {
+}: Partial<Omit<DeferralInput, 'references'>> & { yaml?: string; references?: Reference[] }) {
   const manifest = manifestOf(yaml);
   const { blocks, real } = defer({
     plan: { reads: [], unchanged: [] },

@@ -1,10 +1,10 @@
 import test from 'ava';
 import { difference, withdrawn, type History } from '../../src/run/approval/difference.js';
-import type { Action, Change } from '../../src/terraform/plan.js';
+import type { ChangeAction, Change } from '../../src/terraform/plan.js';
 import { UNKNOWN } from '../../src/terraform/values.js';
 import { change } from './build.js';
 
-const it = (action: Action, after?: unknown, more: Partial<Change> = {}) =>
+const it = (action: ChangeAction, after?: unknown, more: Partial<Change> = {}) =>
   change('t.a', action, { ...(after !== undefined && { after }), ...more });
 const tainted = { reason: 'replace_because_tainted' };
 

@@ -9,7 +9,7 @@ import { createNarrator } from '../../src/report/human/narrator.js';
 import type { ProgressEvent } from '../../src/report/progress.js';
 import { PLAIN } from '../../src/report/style.js';
 import { effortOf } from '../../src/report/words/effort.js';
-import { covered, without } from '../../src/report/words/intervals.js';
+import { covered, withoutGaps } from '../../src/report/words/intervals.js';
 import type { Summary } from '../../src/run/summary/types.js';
 import { endingIn, report } from './capture.js';
 import { SEEDED } from './hostile.js';
@@ -174,7 +174,7 @@ test('time is counted as it would be second by second', (t) => {
     fc.property(interval, fc.array(interval), (whole, gaps) => {
       const inGap = (second: number) => gaps.some(holds(second));
       t.is(covered(gaps), seconds.filter(inGap).length);
-      t.is(covered(without(whole, gaps)), seconds.filter((it) => holds(it)(whole) && !inGap(it)).length);
+      t.is(covered(withoutGaps(whole, gaps)), seconds.filter((it) => holds(it)(whole) && !inGap(it)).length);
     }),
     SEEDED,
   );

@@ -3,7 +3,7 @@ import { NO_MANIFEST } from '../../src/manifest/types.js';
 import { nextState } from '../../src/run/next-state.js';
 import { ApplyLog } from '../../src/run/pass/apply-log.js';
 import { tooLateForValue } from '../../src/run/pass/shared-values.js';
-import { expect } from '../../src/run/state/pending.js';
+import { withExpected } from '../../src/run/state/pending.js';
 import { sortChanges } from '../../src/run/state/perpetual-diffs.js';
 import { at, initialState, pendingChanges, type RunState } from '../../src/run/state/run-state.js';
 import { EMPTY_PLAN, type Change } from '../../src/terraform/plan.js';
@@ -28,7 +28,7 @@ function applied(changes: Change[], hooks: string[], clean: boolean) {
     failed: [],
     interrupted: false,
   } as const;
-  return nextState(expect(initialState(REQUEST, NO_MANIFEST), changes), outcome, { now: 0, chance: 0 });
+  return nextState(withExpected(initialState(REQUEST, NO_MANIFEST), changes), outcome, { now: 0, chance: 0 });
 }
 
 test('a replacement is done only after both its steps, and is pending until its new object exists', (t) => {

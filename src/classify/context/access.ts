@@ -1,9 +1,9 @@
 // Which writes can explain a refusal: a new permission, or a new way through the network.
 import { isDeepStrictEqual } from 'node:util';
-import type { Write, Written } from '../types.js';
+import type { RecentWrite, Written } from '../types.js';
 import { groupIn, isAzureId, isResourceId, isWithin, nameIn, parentOf } from './azure-id.js';
 import { type Evidence, isMade, type Prerequisite, tieTo } from './prerequisite.js';
-import { namesOf, sameProvider, sets, textAt, textsAt } from './resource.js';
+import { namesOf, sameProvider, sets, attributeText, textsAt } from './resource.js';
 
 /** What follows the scope in the id of a role or an access policy. */
 const GRANT_ID =
@@ -46,13 +46,13 @@ function reaches({ said, target }: Evidence, scope: string): boolean | undefined
 }
 
 /** Whether a grant can be the one that the refused request lacks. */
-function mayAdmit(write: Write, evidence: Evidence): boolean {
+function mayAdmit(write: RecentWrite, evidence: Evidence): boolean {
   const { said, target } = evidence;
   if (write.relation === 'dependency') return true;
   const principal = principalOf(write);
   const isCaller = principal !== undefined && said.callers.includes(principal);
   // A role for another user or application cannot help. A role for a group can, as the caller may be a member.
-  const isSingle = /^(?:user|serviceprincipal)$/.test(textAt(write, 'principal_type') ?? '');
+  const isSingle = /^(?:user|serviceprincipal)$/.test(attributeText(write, 'principal_type') ?? '');
   if (isSingle && principal !== undefined && said.callers.length > 0 && !isCaller) return false;
   const scope = scopeOf(write);
   if (scope !== undefined) return reaches(evidence, scope) ?? isCaller;
@@ -77,7 +77,7 @@ export function opensRoute(write: Written): boolean {
   return action === 'update' && Object.keys(values).some(changed);
 }
 
-function leadsThere(write: Write, evidence: Evidence): boolean {
+function leadsThere(write: RecentWrite, evidence: Evidence): boolean {
   const { id = '', refs, relation } = write;
   if (relation === 'dependency' || relation === 'sibling') return true;
   // A firewall rule lies inside its server, and a DNS record inside its zone.

@@ -3,7 +3,7 @@ import { stepsOf, withoutKeys, type Address } from '../../terraform/address.js';
 import type { Change } from '../../terraform/plan.js';
 import type { Written } from '../types.js';
 import { writeKeys } from './keys.js';
-import { resourceOf } from './resource.js';
+import { factsOf } from './resource.js';
 
 /** One create, update or delete that Terraform has started: an entry of the run's journal. */
 export interface JournalEntry {
@@ -72,7 +72,7 @@ export class Journal {
     else this.#inFlight.delete(step);
     if (step.ok === false) return;
     const { change, action, id } = step;
-    const written = { ...resourceOf(change.address.text, change, action, id), action };
+    const written = { ...factsOf(change.address.text, change, action, id), action };
     this.#written.set(step, written);
     const modules = modulesOf(change.address);
     const blockKeys = [[], ...modules.map((_, i) => modules.slice(0, i + 1))].map((outer) =>

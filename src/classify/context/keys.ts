@@ -1,6 +1,6 @@
 // The keys under which the journal files a write, and those under which an error looks for it.
 // A shared key only makes the write a candidate. The rules' prerequisites decide whether it explains the error.
-import type { Mentions, Resource, Written } from '../types.js';
+import type { Mentions, ResourceFacts, Written } from '../types.js';
 import { grants, opensRoute, principalOf, scopeOf } from './access.js';
 import { isAzureId, namesIn, nameIn, parentOf } from './azure-id.js';
 import { identifiersOf, managedGroupsOf } from './missing.js';
@@ -9,7 +9,7 @@ import { namesOf, textsAt } from './resource.js';
 
 const [GRANT, ROUTE] = ['any grant', 'any route'];
 
-const parentNames = (resource: Resource) => textsAt(resource, /^(?!resource_group).+_name$/);
+const parentNames = (resource: ResourceFacts) => textsAt(resource, /^(?!resource_group).+_name$/);
 
 export function writeKeys(write: Written): string[] {
   const { id = '', refs, old, action } = write;
@@ -35,7 +35,7 @@ export function writeKeys(write: Written): string[] {
   ];
 }
 
-export function errorKeys(said: Mentions, target: Resource): string[] {
+export function errorKeys(said: Mentions, target: ResourceFacts): string[] {
   const ids = [...said.ids, ...target.refs, ...(target.id ? [target.id] : [])];
   const names = new Set([
     ...ids.flatMap(namesIn),

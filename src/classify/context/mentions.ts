@@ -1,5 +1,5 @@
 import type { ParsedError } from '../parse/index.js';
-import { GUID, shorten } from '../parse/text.js';
+import { GUID, shortenInMiddle } from '../parse/text.js';
 import type { Mentions } from '../types.js';
 import { idsIn } from './azure-id.js';
 
@@ -23,8 +23,9 @@ function wordsIn(message: string): Mentions['words'] {
 const all = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, found = '']) => found);
 
 export function mentionsIn({ flat, faults }: ParsedError): Mentions {
-  const whole = shorten(flat, LIMIT).toLowerCase();
-  const message = shorten(faults.flatMap((it) => it.message ?? []).join(' '), LIMIT).toLowerCase() || whole;
+  const whole = shortenInMiddle(flat, LIMIT).toLowerCase();
+  const message =
+    shortenInMiddle(faults.flatMap((it) => it.message ?? []).join(' '), LIMIT).toLowerCase() || whole;
   return {
     message,
     ids: idsIn(message),

@@ -1,5 +1,5 @@
 // Which writes can explain a "not found".
-import type { Write, Written } from '../types.js';
+import type { RecentWrite, Written } from '../types.js';
 import { groupIn, isAzureId, isResourceId, isWithin, kindIn, nameIn } from './azure-id.js';
 import { type Evidence, isMade, type Prerequisite, tieTo } from './prerequisite.js';
 import { namesOf, sameProvider, sets, textsAt } from './resource.js';
@@ -9,7 +9,7 @@ export const managedGroupsOf = (write: Written): string[] =>
   textsAt(write, /^(?:managed|node|infrastructure)_resource_group(?:_name)?$/);
 
 /** Whether the object at `id` is the write's own, lies inside it, or is in a resource group that it manages. */
-export function holds(write: Write, id: string): boolean {
+export function ownsObject(write: RecentWrite, id: string): boolean {
   if (write.id !== undefined && (isResourceId(write.id) ? isWithin(id, write.id) : id === write.id))
     return true;
   return managedGroupsOf(write).includes(groupIn(id) ?? '');
@@ -17,9 +17,9 @@ export function holds(write: Write, id: string): boolean {
 
 const MISSING_GROUP = /resource group '([^']{1,90})' could not be found/;
 
-function isNamed(write: Write, { said, target }: Evidence): boolean {
+function isNamed(write: RecentWrite, { said, target }: Evidence): boolean {
   const group = MISSING_GROUP.exec(said.message)?.[1];
-  if (group !== undefined && holds(write, `/resourcegroups/${group}`)) return true;
+  if (group !== undefined && ownsObject(write, `/resourcegroups/${group}`)) return true;
   // Messages name the resource group of whatever is missing, so naming a new group does not explain the error.
   const isGroup = isAzureId(write.id) && !isResourceId(write.id);
   if (isGroup || group !== undefined) return isGroup && nameIn(write.id ?? '') === group;
@@ -27,7 +27,7 @@ function isNamed(write: Write, { said, target }: Evidence): boolean {
   if (ids.length > 0) {
     // A create that is still in flight has no id yet.
     return ids.some((id) =>
-      write.id === undefined ? namesOf(write).includes(nameIn(id)) : holds(write, id),
+      write.id === undefined ? namesOf(write).includes(nameIn(id)) : ownsObject(write, id),
     );
   }
   // Resources of different kinds often share a name, and the error gives the failed resource's own too.
@@ -44,7 +44,7 @@ export const NAMED: Prerequisite = {
     const named = evidence.writes.filter((it) => isMade(it) && isNamed(it, evidence));
     // What is missing may only lie inside what was written, like a misspelt subnet in a new network.
     const ids = evidence.said.ids.filter((id) => id.includes('microsoft.'));
-    const isItself = (it: Write) => ids.some((id) => namesOf(it).includes(nameIn(id)));
+    const isItself = (it: RecentWrite) => ids.some((id) => namesOf(it).includes(nameIn(id)));
     // With no message from the service, the names are the provider's, which lists every parent.
     const hasMessage = evidence.error.faults.some(({ message }) => message);
     return tieTo(named, ids.length > 0 ? !named.some(isItself) : !hasMessage);
@@ -65,7 +65,7 @@ function isAboutOlder({ said, target, writes }: Evidence): boolean {
 }
 
 /** A random suffix or a `time_sleep` is in no service, and so cannot be missing from one. */
-export function isRemote(write: Write, { target, error }: Evidence): boolean {
+export function isRemote(write: RecentWrite, { target, error }: Evidence): boolean {
   if (isAzureId(write.id)) return isResourceId(write.id);
   return write.id?.startsWith('https://') || (!error.fromProvisioner && sameProvider(write, target));
 }
@@ -75,7 +75,8 @@ export const MISSING: Prerequisite = {
   find(evidence) {
     const named = NAMED.find(evidence);
     if (named !== undefined || isAboutOlder(evidence)) return named;
-    const used = (it: Write) => it.relation === 'dependency' || evidence.target.refs.includes(it.id ?? '');
+    const used = (it: RecentWrite) =>
+      it.relation === 'dependency' || evidence.target.refs.includes(it.id ?? '');
     return tieTo(
       evidence.writes.filter((it) => isMade(it) && used(it) && isRemote(it, evidence)),
       true,
@@ -104,9 +105,9 @@ export function identifiersOf(write: Written): string[] {
 export const IDENTITY: Prerequisite = {
   what: 'wrote an identity that the error names or the resource depends on',
   find({ writes, said }) {
-    const named = (it: Write) =>
+    const named = (it: RecentWrite) =>
       identifiersOf(it).some((name) => said.names.has(name) || said.message.endsWith(` ${name}`));
-    const used = (it: Write) => it.relation === 'dependency' && bringsIdentity(it);
+    const used = (it: RecentWrite) => it.relation === 'dependency' && bringsIdentity(it);
     return tieTo(writes.filter((it) => isMade(it) && (used(it) || named(it))));
   },
 };

@@ -1,9 +1,9 @@
 // Which writes an error names. This holds for any error, whatever its wording.
 import { typeOf } from '../parse/address.js';
 import { IN_USE } from '../rules/phrases.js';
-import type { Write, Written } from '../types.js';
+import type { RecentWrite, Written } from '../types.js';
 import { isAzureId, isResourceId, isWithin, kindIn, nameIn } from './azure-id.js';
-import { holds, isRemote } from './missing.js';
+import { ownsObject, isRemote } from './missing.js';
 import { type Evidence, type Prerequisite, tieTo } from './prerequisite.js';
 import { namesOf } from './resource.js';
 
@@ -12,7 +12,7 @@ export const lockedBy = ({ id = '', action }: Written): string | undefined =>
   action === 'delete' ? /^(.*)\/providers\/microsoft\.authorization\/locks\/[^/]+$/.exec(id)?.[1] : undefined;
 
 /** A name such as `main` is also a word, so it counts only in quotes or after its kind: "subnet main". */
-function saysName(write: Write, name: string, { said }: Evidence): boolean {
+function saysName(write: RecentWrite, name: string, { said }: Evidence): boolean {
   if (said.names.has(name)) return true;
   const before = said.words.get(name);
   if (before === undefined) return false;
@@ -33,28 +33,32 @@ function otherIds({ said, target }: Evidence): string[] {
   return said.ids.filter((id) => id.includes('microsoft.') && !isOwn(id));
 }
 
-function isNamed(write: Write, evidence: Evidence): boolean {
+function isNamed(write: RecentWrite, evidence: Evidence): boolean {
   const { said, target } = evidence;
   const locked = lockedBy(write);
   if (locked !== undefined) return said.ids.includes(locked);
   // Errors name their resource group whatever they are about, and `isRemote` leaves a group out.
   if (!isRemote(write, evidence) || write.address === target.address) return false;
-  if (otherIds(evidence).some((id) => holds(write, id) || (!write.id && namesOf(write).includes(nameIn(id)))))
+  if (
+    otherIds(evidence).some(
+      (id) => ownsObject(write, id) || (!write.id && namesOf(write).includes(nameIn(id))),
+    )
+  )
     return true;
   const own = namesOf(target);
   return namesOf(write).some((name) => !own.includes(name) && saysName(write, name, evidence));
 }
 
 /** The writes that end a use of the object. None if the error also names a user that the run has left alone. */
-function freeing(writes: Write[], evidence: Evidence): Write[] {
+function freeing(writes: RecentWrite[], evidence: Evidence): RecentWrite[] {
   const { target } = evidence;
   const wanted = otherIds(evidence).filter((id) => target.refs.includes(id) || isWithin(target.id ?? '', id));
-  const stillUses = ({ action, refs }: Write) =>
+  const stillUses = ({ action, refs }: RecentWrite) =>
     action !== 'delete' &&
     refs.some((ref) => wanted.includes(ref) || (target.id && isWithin(ref, target.id)));
   const gone = writes.filter((it) => it.action !== 'create' && it.id !== target.id && !stillUses(it));
   const users = otherIds(evidence).filter((id) => !wanted.includes(id));
-  return users.every((id) => gone.some((it) => holds(it, id))) ? gone : [];
+  return users.every((id) => gone.some((it) => ownsObject(it, id))) ? gone : [];
 }
 
 /** The provider checks its arguments before it calls anything: `expected name to ...`, `parsing "/subscriptions/...`. */
@@ -73,7 +77,7 @@ export const MENTIONED: Prerequisite = {
   },
 };
 
-function heldTheName(write: Write, { said, target }: Evidence): boolean {
+function heldTheName(write: RecentWrite, { said, target }: Evidence): boolean {
   if (write.action !== 'delete') return false;
   const ids = said.ids.filter(isResourceId);
   if (isAzureId(write.id) && ids.length > 0) return ids.includes(write.id ?? '');

@@ -4,12 +4,12 @@ import type { Change } from '../../terraform/plan.js';
 import { entriesOf } from '../../terraform/values.js';
 import type { ParsedError } from '../parse/index.js';
 import { IN_USE } from '../rules/phrases.js';
-import type { Context, Resource, Write } from '../types.js';
+import type { Context, ResourceFacts, RecentWrite } from '../types.js';
 import { mentionsIn } from './mentions.js';
 import { MENTIONED } from './named.js';
 import type { Evidence } from './prerequisite.js';
 import { letGo, RELEASED } from './released.js';
-import { namesOf, resourceOf } from './resource.js';
+import { namesOf, factsOf } from './resource.js';
 
 function timesIn(value: unknown, names: string[]): number {
   if (typeof value === 'string') return Number(names.includes(value.toLowerCase()));
@@ -17,13 +17,13 @@ function timesIn(value: unknown, names: string[]): number {
 }
 
 /** Some resources refer to another by its name, as a Data Factory dataset does to its linked service. */
-function dropsName({ old, values }: Write, target: Resource): boolean {
+function dropsName({ old, values }: RecentWrite, target: ResourceFacts): boolean {
   const names = namesOf(target);
   return timesIn(values, names) < timesIn(old.values, names);
 }
 
-const asWritten = (change: Change): Write => ({
-  ...resourceOf(change.address.text, change, 'update'),
+const asWritten = (change: Change): RecentWrite => ({
+  ...factsOf(change.address.text, change, 'update'),
   action: 'update',
   overlapped: false,
 });
@@ -37,11 +37,11 @@ export function updatesToFollow(error: ParsedError, context: Context): string[] 
   const planned = plannedUpdates.map(asWritten);
   const byId = planned.filter((it) => letGo(it, now));
   const byName = planned.filter((it) => !byId.includes(it) && dropsName(it, now.target));
-  const after = (updates: Write[]): Evidence => ({ ...now, writes: [...now.writes, ...updates] });
-  const tie =
+  const after = (updates: RecentWrite[]): Evidence => ({ ...now, writes: [...now.writes, ...updates] });
+  const explaining =
     (IN_USE.test(error.answer) ? RELEASED.find(after(byId)) : undefined) ??
     MENTIONED.find(after([...byId, ...byName]));
-  const named = tie?.writes.filter((it) => planned.includes(it)) ?? [];
+  const named = explaining?.writes.filter((it) => planned.includes(it)) ?? [];
   // Azure often names only the first of several users.
   return named.length === 0 ? [] : [...new Set([...named, ...byId])].map(({ address }) => address);
 }

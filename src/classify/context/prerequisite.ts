@@ -1,5 +1,5 @@
 import type { ParsedError } from '../parse/index.js';
-import type { Context, Mentions, RunView, Verdict, Write } from '../types.js';
+import type { Context, Mentions, RunView, Verdict, RecentWrite } from '../types.js';
 import { mentionsIn } from './mentions.js';
 
 /** An error, and the writes of the run that may explain it. */
@@ -11,9 +11,9 @@ export interface Evidence extends RunView {
 }
 
 /** The writes that explain an error. */
-export interface Tie {
+export interface ExplainingWrites {
   /** Never empty. */
-  writes: Write[];
+  writes: RecentWrite[];
   /** The error may well have another cause, so it gets fewer attempts. */
   weak?: boolean;
 }
@@ -22,13 +22,13 @@ export interface Tie {
 export interface Prerequisite {
   /** Completes "Waiting helps only just after the run ...". */
   what: string;
-  find(evidence: Evidence): Tie | undefined;
+  find(evidence: Evidence): ExplainingWrites | undefined;
 }
 
-export const tieTo = (writes: Write[], weak = false): Tie | undefined =>
+export const tieTo = (writes: RecentWrite[], weak = false): ExplainingWrites | undefined =>
   writes.length > 0 ? { writes, weak } : undefined;
 
-export const isMade = ({ action }: Write): boolean => action !== 'delete';
+export const isMade = ({ action }: RecentWrite): boolean => action !== 'delete';
 
 export function either(first: Prerequisite, second: Prerequisite): Prerequisite {
   return {

@@ -1,7 +1,7 @@
 // Which writes can explain an "in use": Azure lets go of a subnet only some time after its user is deleted.
-import type { Write } from '../types.js';
+import type { RecentWrite } from '../types.js';
 import { isAzureId, isResourceId, isWithin, kindIn, nameIn, serviceIn } from './azure-id.js';
-import { holds } from './missing.js';
+import { ownsObject } from './missing.js';
 import { type Evidence, type Prerequisite, tieTo } from './prerequisite.js';
 import { namesOf } from './resource.js';
 
@@ -10,20 +10,20 @@ const LINK = /^(?:serviceassociation|resourcenavigation)links$/;
 const SERVICE = /(?<=delegation".{0,400}"|^)microsoft\.\w+/g;
 
 /** Whether the write ended a use of the target. */
-export function letGo(write: Write, { target }: Evidence): boolean {
+export function letGo(write: RecentWrite, { target }: Evidence): boolean {
   const { id = '' } = target;
   const used = id !== '' && write.old.refs.some((ref) => isWithin(ref, id));
   if (write.action === 'update') return used && !write.refs.some((ref) => isWithin(ref, id));
   return write.action === 'delete' && (used || write.relation === 'dependent');
 }
 
-function wasBehind(write: Write, blocker: string, evidence: Evidence): boolean {
+function wasBehind(write: RecentWrite, blocker: string, evidence: Evidence): boolean {
   const { id = '', values } = evidence.target;
   // An association has the id of the subnet that it is for.
   if (write.id === id) return false;
-  if (write.action === 'delete' && holds(write, blocker)) return true;
+  if (write.action === 'delete' && ownsObject(write, blocker)) return true;
   if (!letGo(write, evidence)) return false;
-  if (write.action === 'update' && !LINK.test(kindIn(blocker))) return holds(write, blocker);
+  if (write.action === 'update' && !LINK.test(kindIn(blocker))) return ownsObject(write, blocker);
   if (!isResourceId(write.id) || isWithin(write.id ?? '', id)) return false;
   if (LINK.test(kindIn(blocker))) {
     // A subnet is delegated to one service, and the link is that service's.

@@ -4,12 +4,12 @@ import { anyOf, matcher } from '../../plan/stages/match.js';
 import { addressOf, parseAddress, stepsOf, withoutKeys, type Address } from '../../terraform/address.js';
 import type { Dependencies } from '../../terraform/graph.js';
 import type { Change } from '../../terraform/plan.js';
-import type { Context, Mentions, RunView, Verdict, Write } from '../types.js';
+import type { Context, Mentions, RunView, Verdict, RecentWrite } from '../types.js';
 import { isResourceId } from './azure-id.js';
 import { blockKey, Journal, sharedModules, type JournalEntry } from './journal.js';
 import { errorKeys } from './keys.js';
 import { Relations } from './relations.js';
-import { resourceOf } from './resource.js';
+import { factsOf } from './resource.js';
 
 export type { JournalEntry };
 
@@ -74,7 +74,7 @@ function viewOf(situation: Situation, said: Mentions): RunView {
   const shared = new Set(
     used.flatMap(([step, { id }]) => (isResourceId(id) ? step.change.address.block : [])),
   );
-  const resource = resourceOf(text, change ?? own?.change, own?.action);
+  const resource = factsOf(text, change ?? own?.change, own?.action);
   const target = { ...resource, refs: [...resource.refs, ...used.flatMap(([, { id }]) => id ?? [])] };
   const related = [
     graph.above(block),
@@ -84,7 +84,7 @@ function viewOf(situation: Situation, said: Mentions): RunView {
   ];
   const candidates = new Map([...used, ...find([...related.flatMap(keysOf), ...errorKeys(said, target)])]);
 
-  const relationOf = (other: Address): Write['relation'] => {
+  const relationOf = (other: Address): RecentWrite['relation'] => {
     if (address && !inSameInstance(address, other)) return undefined;
     if (graph.above(block).has(other.block)) return 'dependency';
     if (graph.below(block).has(other.block) || stateGraph.below(block).has(other.block)) return 'dependent';

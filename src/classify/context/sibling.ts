@@ -1,14 +1,14 @@
 // Two children of one parent can need an order that no reference gives them.
-import type { Resource, Write } from '../types.js';
+import type { ResourceFacts, RecentWrite } from '../types.js';
 import { groupIn, isAzureId, isResourceId, isWithin, nameIn, parentOf } from './azure-id.js';
 import { type Evidence, type Prerequisite, tieTo } from './prerequisite.js';
-import { textAt, textsAt } from './resource.js';
+import { attributeText, textsAt } from './resource.js';
 
 const PARENT_NAME = /^(?!resource_group).+_name$/;
 
-const groupOf = (it: Resource) => textAt(it, 'resource_group_name') ?? groupIn(it.id ?? '');
+const groupOf = (it: ResourceFacts) => attributeText(it, 'resource_group_name') ?? groupIn(it.id ?? '');
 
-function sharesParent(write: Write, { target, said }: Evidence): boolean {
+function sharesParent(write: RecentWrite, { target, said }: Evidence): boolean {
   const parents = target.refs.filter(isResourceId);
   // The provider prints the names in the resource's id, which tells a parent's name from a `sku_name`.
   const inSameGroup = groupOf(write) === groupOf(target);
@@ -34,7 +34,7 @@ function sharesParent(write: Write, { target, said }: Evidence): boolean {
 export const SIBLING: Prerequisite = {
   what: 'was writing another child of the same parent',
   find(evidence) {
-    const unordered = ({ overlapped, relation }: Write) =>
+    const unordered = ({ overlapped, relation }: RecentWrite) =>
       overlapped && relation !== 'dependency' && relation !== 'dependent';
     return tieTo(evidence.writes.filter((it) => unordered(it) && sharesParent(it, evidence)));
   },

@@ -1,7 +1,7 @@
-import type { RawError, Write } from '../types.js';
+import type { RawError, RecentWrite } from '../types.js';
 
 /** A write that the log shows as finished. */
-export type LoggedWrite = Pick<Write, 'address' | 'action' | 'id'>;
+export type LoggedWrite = Pick<RecentWrite, 'address' | 'action' | 'id'>;
 
 /** What a line of Terraform's `-json` stream means to a reader of errors. */
 export interface StreamEvent {

@@ -1,6 +1,6 @@
 import type { ErrorRule } from '../../manifest/types.js';
 import { classify } from '../classify.js';
-import { resourceOf } from '../context/resource.js';
+import { factsOf } from '../context/resource.js';
 import { rulesFor } from '../context/run.js';
 import { addressIn } from '../parse/address.js';
 import type { RawError, Verdict } from '../types.js';
@@ -28,7 +28,7 @@ export class LogExplainer {
 
   #classify(error: RawError): Finding {
     const address = error.address ?? addressIn(`${error.summary}\n${error.detail}`) ?? '';
-    const run = () => ({ target: resourceOf(address), writes: this.#splitter.writes });
+    const run = () => ({ target: factsOf(address), writes: this.#splitter.writes });
     return { error, verdict: classify(error, { userRules: rulesFor(address, this.rules), run }) };
   }
 }

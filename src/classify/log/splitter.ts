@@ -1,5 +1,5 @@
-import { resourceOf } from '../context/resource.js';
-import type { RawError, Write } from '../types.js';
+import { factsOf } from '../context/resource.js';
+import type { RawError, RecentWrite } from '../types.js';
 import { Draft } from './draft.js';
 import { eventIn, type LoggedWrite } from './events.js';
 import { cleanLine, type Line, LineSplitter } from './lines.js';
@@ -15,7 +15,7 @@ const WRITE_LIMIT = 1000;
 /** Finds the errors in a log that arrives in pieces. It holds one error at a time. */
 export class ErrorSplitter {
   /** What the log has shown being created or updated so far. It gives ids, but no values or dependencies. */
-  readonly writes: Write[] = [];
+  readonly writes: RecentWrite[] = [];
 
   readonly #lines = new LineSplitter();
   /** The diagnostic being read. Without a draft, it is text to drop, such as a warning. */
@@ -129,7 +129,7 @@ export class ErrorSplitter {
   #noteWritten(written: LoggedWrite | undefined): void {
     if (!written?.id) return;
     const { address, action, id } = written;
-    this.writes.push({ ...resourceOf(address, undefined, action, id), action, overlapped: false });
+    this.writes.push({ ...factsOf(address, undefined, action, id), action, overlapped: false });
     if (this.writes.length > WRITE_LIMIT) this.writes.shift();
   }
 }

@@ -1,6 +1,6 @@
 import { type Fault, isSpecific } from './faults.js';
 import type { ParsedError } from './index.js';
-import { shorten } from './text.js';
+import { shortenInMiddle } from './text.js';
 
 const LIMIT = 300;
 /** What providers put before the reason: the resource's id in brackets, and the SDK's frames. */
@@ -50,7 +50,9 @@ export function causeOf({ summary, detail, faults }: ParsedError, decisive?: Fau
     summary !== '' && detail !== '' ? `${summary.replace(/[.:!]$/, '')}: ${detail}` : summary + detail;
   const unwrapped = () => text.replace(OLD_LEAD, '').replace(WRAPPER, '').replace(INSTALL_FRAMES, '');
   const bare = () => (EMPTY_ANSWER.test(text) ? text : unwrapped() || text);
-  const reason = shorten(fromFaults(ranked) ?? bare(), 10 * LIMIT);
+  const reason = shortenInMiddle(fromFaults(ranked) ?? bare(), 10 * LIMIT);
   const [essence = ''] = reason.split(BOILERPLATE, 1);
-  return shorten(essence.replace(QUERY, '$1').replace(ID_SCOPE, '…'), LIMIT) || 'The error has no text.';
+  return (
+    shortenInMiddle(essence.replace(QUERY, '$1').replace(ID_SCOPE, '…'), LIMIT) || 'The error has no text.'
+  );
 }

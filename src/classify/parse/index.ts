@@ -3,7 +3,7 @@ import { addressIn, typeOf } from './address.js';
 import { type Fault, faultsIn, isSpecific, statusIn } from './faults.js';
 import { type Phase, phaseOf } from './phase.js';
 import { failedCommandIn } from './provisioner.js';
-import { flatten, shorten, withoutNames } from './text.js';
+import { flatten, shortenInMiddle, withoutNames } from './text.js';
 
 /** An error taken apart. Rules match these parts, never the raw text. */
 export interface ParsedError {
@@ -62,7 +62,7 @@ export function parse(error: RawError): ParsedError {
   if (fromProvisioner) [summary, detail] = [unlabelled(provisionerOutput(`${summary} ${detail}`.trim())), ''];
 
   const flat = `${summary} ${detail}`.trim();
-  const prose = withoutNames(shorten(flat, PROSE_LIMIT).replace(GUESS, ''));
+  const prose = withoutNames(shortenInMiddle(flat, PROSE_LIMIT).replace(GUESS, ''));
   const faults = faultsIn(flat);
   const address = error.address ?? addressIn(`${error.summary}\n${error.detail}`);
   const type = typeOf(address);

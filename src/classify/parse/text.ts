@@ -56,7 +56,7 @@ export function withoutNames(flat: string): string {
 }
 
 /** Keeps both ends: Go wraps errors from the left, so the reason comes last. */
-export function shorten(text: string, limit: number): string {
+export function shortenInMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const head = Math.ceil(limit * 0.6);
   return `${text.slice(0, head)} … ${text.slice(head + 3 - limit)}`.replace(/\p{Cs}/gu, '');

@@ -1,6 +1,6 @@
 import { PASSING_STATE } from '../parse/text.js';
 import { CURRENT_STATE } from './phrases.js';
-import { anyOf, type RuleTable } from './rule.js';
+import { anyWording, type RuleTable } from './rule.js';
 
 const WORK = '(?:operation|update|request|deployment|job|action|change)s?';
 const UNDER_WAY =
@@ -13,7 +13,7 @@ export const COMMON_WORDINGS: RuleTable = {
     {
       id: 'said-throttled',
       class: 'throttling',
-      says: anyOf(
+      says: anyWording(
         /(?<!429:? )too many (?:\w{1,20} )?(?:requests|calls)|\btoomanyrequests: |rate limiter Wait/,
         /(?:request|call) (?:volume )?quota(?! increase)|request rate (?:is )?too (?:large|high)/,
         /(?:being|was|were|is|are|been|got) (?:throttled|rate.limited)|due to (?:\w{1,20} )?(?:throttling|rate.limit)/,
@@ -29,7 +29,7 @@ export const COMMON_WORDINGS: RuleTable = {
     {
       id: 'operation-in-progress',
       class: 'contention',
-      says: anyOf(
+      says: anyWording(
         `\\b(?:an|another|other|conflicting|previous|concurrent|pending|existing) (?:\\S{1,40} ){0,3}${WORK}\\b.{0,200}?in[ -]progress`,
         `\\b(?:another|conflicting|previous|prior|pending) (?:\\S{1,40} ){0,3}${WORK}\\b[^.]{0,80}? ${UNDER_WAY}`,
         `(?:in[ -]progress|ongoing) (?:\\S{1,60} ){0,5}operation`,
@@ -46,7 +46,7 @@ export const COMMON_WORDINGS: RuleTable = {
     {
       id: 'said-busy',
       class: 'contention',
-      says: anyOf(
+      says: anyWording(
         /\b(?:is|are) (?:currently |temporarily |still |too )?busy\b|busy (?:with|processing) (?:another|other|a previous)/,
         /(?:is under|undergoing|in (?:the )?process of) (?:\w{1,20} )?maintenance/,
       ),
@@ -57,7 +57,7 @@ export const COMMON_WORDINGS: RuleTable = {
     {
       id: 'said-concurrent-write',
       class: 'contention',
-      says: anyOf(
+      says: anyWording(
         /exclusive (?:lock|access)|simultaneous (?:updates|requests|writes)|optimistic (?:concurrency|lock)/,
         /deadlock (?:victim|found|detected)|Lock wait timeout|(?:could not|unable to|cannot) (?:acquire|obtain) (?:a |the )?lock (?:for|on)/,
         /(?:operations|requests|updates) (?:are|were) (?:being )?(?:performed|made|sent) (?:in parallel|concurrently|simultaneously)/,
@@ -76,7 +76,7 @@ export const COMMON_WORDINGS: RuleTable = {
     {
       id: 'resource-in-transition',
       class: 'contention',
-      says: anyOf(
+      says: anyWording(
         `\\b(?:in (?:an? |the )?(?:provisioning )?(?:state|status):?(?: of)?|(?:current|provisioning|its) ?(?:state|status)(?: is|:| of)?) (?:${PASSING_STATE})\\b`,
         `\\bin (?:an? |the )?(?:${PASSING_STATE}|transition(?:al)?|non-terminal) (?:provisioning )?(?:state|status)`,
         `\\bis (?:currently|still) (?:${PASSING_STATE})\\b|\\bis transitioning`,

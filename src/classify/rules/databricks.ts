@@ -1,6 +1,6 @@
 import { ACCESS, ROUTE } from '../context/access.js';
 import { IDENTITY } from '../context/missing.js';
-import { anyOf, type RuleTable } from './rule.js';
+import { anyWording, type RuleTable } from './rule.js';
 
 export const DATABRICKS: RuleTable = {
   title: 'Databricks',
@@ -33,7 +33,7 @@ export const DATABRICKS: RuleTable = {
     {
       id: 'databricks-cluster-launch-fault',
       class: 'server',
-      says: anyOf(
+      says: anyWording(
         /\b(?:(?:SELF_)?BOOTSTRAP_(?:FAILURE|TIMEOUT)|INSTANCE_UNREACHABLE|DRIVER_UNREACHABLE|CONTAINER_LAUNCH_FAILURE|UNEXPECTED_LAUNCH_FAILURE|AZURE_RESOURCE_(?:MANAGER|PROVIDER)_THROTTLING|CLUSTER_OPERATION_(?:THROTTLED|TIMEOUT)|COMMUNICATION_LOST|CLOUD_PROVIDER_SHUTDOWN|SPOT_INSTANCE_TERMINATION|SLOW_IMAGE_DOWNLOAD|SPARK_IMAGE_DOWNLOAD_THROTTLED|STORAGE_DOWNLOAD_FAILURE_(?:SLOW|THROTTLED))\b/,
         // Newer providers print the cluster's state message without the code.
         /got (?:TERMINATED|TERMINATING|ERROR): .{0,300}(?:bootstrap (?:timed out|timeout|failure)|(?:instances?|driver) (?:was |were |is )?(?:unreachable|not reachable|unresponsive)|unexpected (?:launch )?failure|container launch failure|communication lost|throttl)/,
@@ -47,7 +47,7 @@ export const DATABRICKS: RuleTable = {
       id: 'databricks-cluster-cannot-launch',
       class: 'permanent',
       explainedBy: [],
-      says: anyOf(
+      says: anyWording(
         /_DUE_TO_MISCONFIG\b|\b(?:(?:GLOBAL_)?INIT_SCRIPT_FAILURE|AZURE_(?:OPERATION_NOT_ALLOWED_EXCEPTION|VNET_CONFIGURATION_FAILURE|BYOK_KEY_PERMISSION_FAILURE|INVALID_DEPLOYMENT_TEMPLATE)|(?:NETWORK_CONFIGURATION|SUBNET_EXHAUSTED|IP_EXHAUSTION|DOCKER_IMAGE_PULL)_FAILURE|SECRET_(?:RESOLUTION_ERROR|PERMISSION_DENIED)|INSTANCE_POOL_MAX_CAPACITY_REACHED|UNSUPPORTED_INSTANCE_TYPE|TRIAL_EXPIRED|AZURE_QUOTA_EXCEEDED_EXCEPTION|CLOUD_PROVIDER_RESOURCE_STOCKOUT|NPIP_TUNNEL_SETUP_FAILURE|SECURITY_DAEMON_REGISTRATION_EXCEPTION)\b/,
         /got (?:TERMINATED|TERMINATING|ERROR): .{0,300}(?:init.?script|misconfig|network configuration|docker image pull|secret resolution)/,
       ),

@@ -1,7 +1,7 @@
 import { ACCESS } from '../context/access.js';
 import { FAULTY_REQUEST } from './faulty-request.js';
 import { ACT_FIRST, NOT_FOUND, REFUSED, TRY_AGAIN, TRY_LATER } from './phrases.js';
-import { anyOf, type Rule, type RuleTable } from './rule.js';
+import { anyWording, type Rule, type RuleTable } from './rule.js';
 
 const SERVER_ADVICE = "The fault is on the service's side. If it lasts, give the request ids to its support.";
 
@@ -28,7 +28,7 @@ export const FALLBACKS: RuleTable = {
     {
       id: 'code-busy',
       class: 'contention',
-      codeLike: anyOf(
+      codeLike: anyWording(
         /(?<!^No(?!t|de)\w{0,40}|Not_?)In_?Progress|Ongoing|(?:Operation|Creation|Update)Pending|Pending\w{0,20}Operation/,
         /^Concurren(?:t|cy)(?!\w{0,60}(?:Limit|Quota))|Concurren(?:t|cy)(?:Conflict|Violation|Error|Write|Update|Operation|Modification)/,
         /Conflicting\w{0,30}Operation|OperationConflict|IfMatchPreconditionFailed/,
@@ -106,7 +106,7 @@ export const FALLBACKS: RuleTable = {
     {
       id: 'said-server-fault',
       class: 'server',
-      says: anyOf(
+      says: anyWording(
         /Internal Server ?Error|internal (?:execution |service )?error (?:has )?occurr?ed|(?:encountered|due to) an internal (?:\w{1,10} )?error/,
         /unexpected error (?:has )?occurr?ed while processing|(?<!non-|not an? )(?:intermittent|transient|temporary) (?:\w{1,20} )?(?:error|failure|issue|problem|condition)/,
         /Service (?:is )?(?:currently )?Unavailable|temporar(?:il)?y (?:unavailable|unable)|Bad Gateway|too many 50\d error responses/,
@@ -142,7 +142,7 @@ export const FALLBACKS: RuleTable = {
     {
       id: 'said-still-spreading',
       class: 'propagation',
-      says: anyOf(
+      says: anyWording(
         /(?:replication|propagation) (?:delay|lag|latency)|has not (?:yet )?(?:been )?(?:propagated|replicated)/,
         /(?:can|may|might) take [^.]{1,80} to (?:propagate|replicate|take effect)/,
       ),

@@ -1,5 +1,5 @@
 import { REFUSED } from './phrases.js';
-import { anyOf, type Rule } from './rule.js';
+import { anyWording, type Rule } from './rule.js';
 
 /** The last fallbacks. Their wordings are too common to outweigh any sign that an error will pass. */
 export const FAULTY_REQUEST: readonly Rule[] = [
@@ -38,7 +38,7 @@ export const FAULTY_REQUEST: readonly Rule[] = [
   {
     id: 'said-refused',
     class: 'permanent',
-    says: anyOf(
+    says: anyWording(
       REFUSED,
       /^(?:expected \S{1,200} to |parsing <name>: |can ?not parse )|maximum number of|can't be reused|is a required provider property/,
       /\b(?:must|should) (?:not |also |only )?(?:be|have|contain|match|start|end|use|specify|provide)\b/,

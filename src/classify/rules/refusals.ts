@@ -1,6 +1,6 @@
 import { RESTING_STATE } from '../parse/text.js';
 import { CURRENT_STATE } from './phrases.js';
-import { anyOf, type RuleTable } from './rule.js';
+import { anyWording, type RuleTable } from './rule.js';
 
 /** A limit on requests in a span of time, which services also call a quota. */
 const RATE =
@@ -14,7 +14,7 @@ export const REFUSALS: RuleTable = {
       id: 'no-capacity',
       class: 'permanent',
       explainedBy: [],
-      says: anyOf(
+      says: anyWording(
         /(?:not have (?:sufficient|enough)|insufficient|not enough|out of|lack of) (?:\w{1,20} ){0,2}capacity/,
         /Allocation failed|Capacity (?:Restrictions|constraints)|capacity is not available/,
         /experiencing high demand|heavy usage in|unavailable at this time in region/,
@@ -37,7 +37,7 @@ export const REFUSALS: RuleTable = {
       id: 'region-restricted',
       class: 'permanent',
       explainedBy: [],
-      says: anyOf(
+      says: anyWording(
         /not accepting (?:new customers|creation of new)|(?:restricted from provisioning|provisioning is restricted) in/,
         /not (?:available|allowed|supported|enabled) (?:for (?:this|your|the) subscription|in (?:this|the|your) (?:\w{1,20} )?(?:region|location|subscription))/,
         /(?:try|choose|select)\w{0,3} (?:\w{1,20} ){0,4}(?:different|another) (?:region|location)/,
@@ -49,7 +49,7 @@ export const REFUSALS: RuleTable = {
       id: 'quota',
       class: 'permanent',
       explainedBy: [],
-      says: anyOf(
+      says: anyWording(
         /exceed\w{0,3} (?:\S{1,40} ){0,6}quota|quota (?:\S{1,40} ){0,4}(?:exceeded|reached)/,
         /(?:additional|insufficient|not enough|over|out of|available) (?:\w{1,20} ){0,2}quota/,
         /quota increase|has (?:a )?quota of|reached (?:its|the|your) (?:\w{1,20} )?quota/,
@@ -63,7 +63,7 @@ export const REFUSALS: RuleTable = {
       id: 'count-limit',
       class: 'permanent',
       explainedBy: [],
-      says: anyOf(
+      says: anyWording(
         /(?:reached|exceed(?:s|ed)?) (?:the |its |your )?max(?:imum)? (?:allowed )?(?:number|count|limit) of/,
         /max(?:imum)? (?:allowed )?number of [^.]{1,100} (?:reached|exceeded)|cannot (?:create|have|add) more than/,
         /reached (?:its|the|your) limit of|(?:subscription|account|tenant) has a limit of/,
@@ -84,7 +84,7 @@ export const REFUSALS: RuleTable = {
       id: 'cooling-down',
       class: 'permanent',
       explainedBy: [],
-      says: anyOf(
+      says: anyWording(
         /\b(?:try again|retry) (?:after|in) (?:(?:[2-9]|\d{2,3}) hours|\d{1,3} days?)\b/,
         /\bonly (?:\w{1,20} ){0,3}(?:once|twice|\w{1,5} times) (?:every|in|per|within|a) (?:\d{1,3} hours|(?:\d{1,3} )?days?)\b/,
       ),
@@ -103,7 +103,7 @@ export const REFUSALS: RuleTable = {
       id: 'resource-in-failed-state',
       class: 'permanent',
       explainedBy: ['update', 'delete'],
-      says: anyOf(
+      says: anyWording(
         /\b(?:is|are) (?:currently |now )?in (?:an? |the )?(?:Failed (?:provisioning )?state|(?:provisioning )?state:? Failed)/,
         `${CURRENT_STATE}Failed|has not been provisioned successfully`,
       ),
@@ -114,7 +114,7 @@ export const REFUSALS: RuleTable = {
       id: 'resource-stopped',
       class: 'permanent',
       explainedBy: ['update', 'delete'],
-      says: anyOf(
+      says: anyWording(
         `\\bis (?:currently |now )?in (?:an? |the )?(?:(?:${RESTING_STATE}) (?:state|status)|(?:state|status):? (?:${RESTING_STATE})\\b)`,
         `${CURRENT_STATE}(?:${RESTING_STATE})\\b`,
         /\b(?:cluster|server|instance|VM|machine|pool|app) (?:<name> )?is (?:currently )?(?:stopped|paused|deallocated)|when the VM is not running/,

@@ -54,6 +54,6 @@ export interface RuleTable {
 }
 
 /** One pattern, in any case, from several ways to say a thing. */
-export function anyOf(...wordings: (RegExp | string)[]): RegExp {
+export function anyWording(...wordings: (RegExp | string)[]): RegExp {
   return new RegExp(wordings.map((it) => (typeof it === 'string' ? it : it.source)).join('|'), 'i');
 }

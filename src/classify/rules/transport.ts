@@ -1,7 +1,7 @@
 import { ROUTE } from '../context/access.js';
 import { MISSING } from '../context/missing.js';
 import { either } from '../context/prerequisite.js';
-import { anyOf, type RuleTable } from './rule.js';
+import { anyWording, type RuleTable } from './rule.js';
 
 /** Azure answered, so a connection failure in the text is one that it met elsewhere, such as at a webhook. */
 const ANSWERED = /\bCode=|with (?:OData )?error: |ERROR CODE: |the Azure API returned|"code":/;
@@ -59,7 +59,7 @@ export const TRANSPORT: RuleTable = {
     {
       id: 'connection-lost',
       class: 'network',
-      says: anyOf(
+      says: anyWording(
         /Original Error: EOF|proxyconnect tcp: EOF|socket is not connected|caused connection abort|remote error: tls: internal error|driver: bad connection/,
         /graceful shutdown GOAWAY|ContentLength=\d{1,12} with Body length 0|loading results: unexpected end of JSON input/,
         /TLS connection was non.properly terminated|SSL_ERROR_SYSCALL|GnuTLS recv error|incorrect response size|exited without exit status or exit signal/,

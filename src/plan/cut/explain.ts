@@ -4,7 +4,7 @@ import type { Tie, TieKind } from '../ties.js';
 import { REST, type Item, type Work } from '../work.js';
 import { hasGates, type Batch } from './batch.js';
 import { whyNotPostponed } from './old-objects.js';
-import type { Conflict, Place, Placement } from './place.js';
+import type { BlockedChain, Place, Placement } from './place.js';
 import type { Sequence } from './sequence.js';
 
 const VERBS: Record<string, string> = { create: 'created', update: 'updated', replace: 'replaced' };
@@ -61,7 +61,12 @@ function checkpointOf(
 /** Of a chain of ties, the first of these kinds is the one to tell of. */
 const TELLING: TieKind[] = ['shared-value', 'perpetual-diff', 'create-before-destroy', 'delete-order'];
 
-export function refusalOf(chain: Conflict, work: Work, { batchOf }: Placement, sequence: Sequence): Refusal {
+export function refusalOf(
+  chain: BlockedChain,
+  work: Work,
+  { batchOf }: Placement,
+  sequence: Sequence,
+): Refusal {
   const [first, last] = [chain[0].later, (chain.at(-1) ?? chain[0]).earlier];
   const [early, late] = [batchOf.get(first), batchOf.get(last)];
   const tie = TELLING.flatMap((kind) => chain.filter((it) => it.kind === kind))[0] ?? chain[0];

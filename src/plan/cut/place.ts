@@ -12,7 +12,7 @@ import { whyNotPostponed } from './old-objects.js';
 import type { Sequence } from './sequence.js';
 
 /** How a search reached an item: the item at which it began, and the last tie on the way. */
-interface Reached {
+interface Trail {
   origin: Item;
   tie?: Tie;
 }
@@ -20,17 +20,17 @@ interface Reached {
 export interface Place {
   turn: number;
   /** For an item that was pulled forward. `origin` is what needs it there. */
-  pulled?: Required<Reached>;
+  pulled?: Required<Trail>;
   /** For a delete that waits, the item of a later stage that it waits for. */
   waitsFor?: Item;
 }
 
 /** The ties that lead from a change to another, which it needs first and which is behind a checkpoint. */
-export type Conflict = [Tie, ...Tie[]];
+export type BlockedChain = [Tie, ...Tie[]];
 
 /** Searches from each seed in turn. An item belongs to the first search that reaches it. */
-function search(seeds: Item[], next: (item: Item, origin: Item) => [Item, Tie][]): Map<Item, Reached> {
-  const found = new Map<Item, Reached>();
+function search(seeds: Item[], next: (item: Item, origin: Item) => [Item, Tie][]): Map<Item, Trail> {
+  const found = new Map<Item, Trail>();
   for (const origin of seeds) {
     if (found.has(origin)) continue;
     found.set(origin, { origin });
@@ -47,7 +47,7 @@ function search(seeds: Item[], next: (item: Item, origin: Item) => [Item, Tie][]
 }
 
 export class Placement {
-  readonly conflicts: Conflict[] = [];
+  readonly conflicts: BlockedChain[] = [];
   readonly places = new Map<Item, Place>();
   readonly batchOf = new Map<Item, Batch>();
   /** The first turn after every rollout and `verify`, and after `--until`. `rest` does not move ahead of it. */
@@ -113,7 +113,7 @@ export class Placement {
   }
 
   /** For each item, the one with the latest checkpoint among all that it needs first. */
-  #behind(earliest: (item: Item) => number): Map<Item, Reached> {
+  #behind(earliest: (item: Item) => number): Map<Item, Trail> {
     const walk = this.ties.walk('later', (kind) => kind !== 'delete-first');
     const seeds = this.items
       .filter((it) => earliest(it) > 0)
@@ -125,7 +125,7 @@ export class Placement {
     );
   }
 
-  #addConflict(item: Item, behind: Map<Item, Reached>): void {
+  #addConflict(item: Item, behind: Map<Item, Trail>): void {
     const chain: Tie[] = [];
     for (let tie = behind.get(item)?.tie; tie; tie = behind.get(tie.earlier)?.tie) chain.push(tie);
     const [first, ...more] = chain;

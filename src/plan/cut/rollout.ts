@@ -56,7 +56,8 @@ export function cutRollout(work: RolloutWork): Omit<Batch, 'id'>[] {
     // Deferred blocks are cut into batches of their own once they are planned, and those are verified.
     const awaitsPlan = part.items.some(({ change }) => !change);
     const isFollowed = i < lastWork || isAwaited;
-    const verifies = stage.verify !== undefined && !awaitsPlan && !(part.keys[0] && part.keys.every(isGone));
+    const verifies =
+      stage.verify !== undefined && !awaitsPlan && !(part.keys[0] && part.keys.every(isRemovedKey));
     const bakes = verifies && isFollowed && (i <= lastWork || of === 0);
     return {
       ...part,
@@ -69,7 +70,7 @@ export function cutRollout(work: RolloutWork): Omit<Batch, 'id'>[] {
   });
 }
 
-const isGone = ({ removed }: BatchKey) => removed;
+const isRemovedKey = ({ removed }: BatchKey) => removed;
 
 function sortedKeys({ rollout, levels }: RolloutWork, byKey: Map<string | undefined, Item[]>): BatchKey[] {
   const places = new Map(rollout.order.map(({ text }, i) => [text, i]));

@@ -15,7 +15,7 @@ export interface PlanError {
   cause: string;
 }
 
-export interface Evidence {
+export interface DeferralInput {
   plan: Pick<Plan, 'reads' | 'unchanged'>;
   /** What each provider's configuration refers to, by its node, where the source makes that clear. */
   references: ReadonlyMap<string, Reference[] | undefined>;
@@ -45,7 +45,7 @@ const WORKSPACE_TYPES = ['azurerm_databricks_workspace', 'azapi_resource', 'data
 const isNew = ({ action }: Change) => action === 'create' || action === 'replace';
 
 /** Finds the blocks that must be planned again once earlier work is applied. */
-export function defer(evidence: Evidence): Deferral {
+export function defer(evidence: DeferralInput): Deferral {
   const { graph, errors, inScope } = evidence;
   const reasons = new Map<string, string>();
   const seen = new Set<string>();
@@ -96,7 +96,11 @@ export function defer(evidence: Evidence): Deferral {
 }
 
 /** The pending change or read that leaves a provider's configuration unknown. */
-function providerBlocker(node: string, pendingBelow: Set<string>, evidence: Evidence): string | undefined {
+function providerBlocker(
+  node: string,
+  pendingBelow: Set<string>,
+  evidence: DeferralInput,
+): string | undefined {
   const { graph, plan, changes } = evidence;
   const nearest = graph.nearestManaged(node);
   if (nearest.length === 0) return undefined;
@@ -125,7 +129,7 @@ function providerBlocker(node: string, pendingBelow: Set<string>, evidence: Evid
  * The resource still to be created that a data source depends on. Terraform waits for it only if the data source
  * refers to it directly. Given its name through a variable or a local, Terraform reads at once and finds nothing.
  */
-function awaitedByLookup(node: string, { graph, changes }: Evidence): string | undefined {
+function awaitedByLookup(node: string, { graph, changes }: DeferralInput): string | undefined {
   if (graph.blocks.get(node)?.managed !== false) return undefined;
   const [above, nearest] = [graph.above([node]), graph.nearestManaged(node)];
   const awaited = changes.filter((it) => isNew(it) && above.has(blockOf(it)));
@@ -133,14 +137,14 @@ function awaitedByLookup(node: string, { graph, changes }: Evidence): string | u
 }
 
 /** Of the calls of one module, those where the block got no plan. */
-function notPlanned(nodes: string[], { plan, changes }: Evidence): string[] {
+function notPlanned(nodes: string[], { plan, changes }: DeferralInput): string[] {
   const planned = new Set([...plan.unchanged.map(({ block }) => block), ...changes.map(blockOf)]);
   const missing = nodes.filter((node) => !planned.has(node));
   return missing.length > 0 ? missing : nodes;
 }
 
 /** Whether a node's stage has a gate still to pass, or comes after pending work. */
-function comesLater(node: string, deferred: Map<string, string>, evidence: Evidence): boolean {
+function comesLater(node: string, deferred: Map<string, string>, evidence: DeferralInput): boolean {
   const { graph, manifest, membership, opened } = evidence;
   const affected = reach([node], graph.children);
   const own = graph.blocks.get(node);

@@ -1,5 +1,5 @@
 // The calls that providers are working on, indexed by lane and by parent.
-import { groupsOf, type Limit, type Write } from '../../lanes/rules.js';
+import { groupsOf, type Limit, type LaneWrite } from '../../lanes/rules.js';
 
 interface Flight<Call> {
   groups: string[];
@@ -7,7 +7,7 @@ interface Flight<Call> {
   beside: Set<Call>;
 }
 
-export class InFlight<Call extends Write> {
+export class InFlight<Call extends LaneWrite> {
   readonly #flights = new Map<Call, Flight<Call>>();
   readonly #groups = new Map<string, Set<Call>>();
 

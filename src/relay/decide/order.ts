@@ -3,7 +3,7 @@ import type { DeleteOrder } from '../../plan/stages/reverse.js';
 import type { Message } from '../../terraform/stream.js';
 
 /** The deletes of `stage` have to end before any delete in `then` starts. */
-interface Rule {
+interface StageDeletes {
   stage: string;
   /** The stage's addresses that are not deleted yet, each with its number of objects, deposed ones included. */
   left: Map<string, number>;
@@ -21,7 +21,7 @@ export interface Blocker {
 export class Order {
   /** Goes up when a stage's deletes have all ended, or one has failed. Only then can a waiting delete stop waiting. */
   changes = 0;
-  readonly #rules: Rule[];
+  readonly #rules: StageDeletes[];
   /** How many deletes have succeeded at each address, by Terraform's output and by the providers' answers. */
   readonly #deleted = { terraform: new Map<string, number>(), provider: new Map<string, number>() };
 

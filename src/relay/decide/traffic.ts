@@ -2,13 +2,13 @@
 // A call is "held" from when it reaches the relay until it is sent, or answered with an error instead.
 import type { ErrorClass } from '../../manifest/types.js';
 import type { CallAction, Job, Notice, Wait } from '../types.js';
-import type { LaneRules, Write } from '../../lanes/rules.js';
+import type { LaneRules, LaneWrite } from '../../lanes/rules.js';
 import { InFlight } from './in-flight.js';
 import type { Order } from './order.js';
 import { Queues } from './queues.js';
 import type { Throttle } from './throttle.js';
 
-export interface Call extends Write {
+export interface Call extends LaneWrite {
   addresses: string[];
   action: CallAction;
   throttle: Throttle;

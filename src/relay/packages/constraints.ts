@@ -2,7 +2,7 @@
 // constraints. So azstage does, and on a mismatch leaves the run to Terraform, which refuses it in its own words.
 import type { Source } from '../../terraform/source.js';
 import type { ProviderSource } from '../types.js';
-import { names } from './find.js';
+import { namesSource } from './find.js';
 
 export interface VersionCheck {
   reason: string;
@@ -19,7 +19,9 @@ export async function checkVersions(
   if (locked.length === 0) return undefined;
   try {
     for (const { provider, constraint } of (await configuration?.versionConstraints()) ?? []) {
-      const refused = locked.find((it) => names(provider, it.source) && !satisfies(it.version, constraint));
+      const refused = locked.find(
+        (it) => namesSource(provider, it.source) && !satisfies(it.version, constraint),
+      );
       if (!refused) continue;
       const reason = `azstage cannot confirm that ${refused.source} ${refused.version} meets the constraint "${constraint}"`;
       return { reason, isBroken: true };

@@ -1,14 +1,14 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { tokensIn, unquoted } from '../../terraform/tokens.js';
-import { namesIn, readIfThere } from '../../terraform/workdir.js';
+import { fileNamesIn, readIfThere } from '../../terraform/workdir.js';
 
 /** The sources under `dev_overrides` in any file that Terraform or OpenTofu may read its CLI configuration from. */
 export function devOverrides(env: NodeJS.ProcessEnv): string[] {
   const home = env.HOME ?? homedir();
   const xdg = join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opentofu');
   const inFolders = [join(home, '.terraform.d'), xdg].flatMap((dir) =>
-    namesIn(dir)
+    fileNamesIn(dir)
       .filter((name) => /\.tfrc(\.json)?$/.test(name))
       .map((name) => join(dir, name)),
   );

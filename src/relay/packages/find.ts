@@ -14,7 +14,7 @@ export interface FoundProviders {
 }
 
 /** Whether a source as users write it, such as `azurerm` or `Azure/azapi`, names the one that is spelled in full. */
-export function names(written: string, source: string): boolean {
+export function namesSource(written: string, source: string): boolean {
   const name = written.includes('/') ? written : `hashicorp/${written}`;
   return `/${source}`.toLowerCase().endsWith(`/${name.toLowerCase()}`);
 }
@@ -39,7 +39,7 @@ export function findProviders(workdir: Workdir, env: NodeJS.ProcessEnv): FoundPr
   const cache = join(workdir.path(env.TF_DATA_DIR || '.terraform'), 'providers');
   for (const source of overridden) found.fallbacks.push({ source, reason: 'it is under dev_overrides' });
   for (const { source, version, hashes } of locked) {
-    if ([...Object.keys(attached), ...overridden].some((it) => names(it, source))) continue;
+    if ([...Object.keys(attached), ...overridden].some((it) => namesSource(it, source))) continue;
     found.providers.push({ source, version, hashes, folder: join(cache, source, version, PLATFORM) });
   }
   return found;

@@ -15,7 +15,7 @@ const HEADERS = { ':status': 200, 'content-type': 'application/grpc' };
 const FRAME_HEADER = 5;
 export const STATUS = { unknown: 2, unimplemented: 12, unavailable: 14 };
 
-export interface Request {
+export interface GrpcRequest {
   headers: IncomingHttpHeaders;
   body: Buffer;
 }
@@ -49,7 +49,7 @@ export function failure(status: number, text: string): Answer {
 }
 
 /** A call that takes no arguments. */
-export function emptyRequest(path: string): Request {
+export function emptyRequest(path: string): GrpcRequest {
   const headers = { ':method': 'POST', ':path': path, 'content-type': 'application/grpc', te: 'trailers' };
   return { headers, body: framed(new Uint8Array()) };
 }
@@ -63,7 +63,7 @@ function statusIn(headers: IncomingHttpHeaders): OutgoingHttpHeaders {
 }
 
 /** Never resolves if Terraform gives the call up before it is whole. */
-export function receive(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<Request> {
+export function receive(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<GrpcRequest> {
   const chunks: Buffer[] = [];
   stream.on('data', (chunk: Buffer) => chunks.push(chunk));
   return new Promise((resolve) => stream.on('end', () => resolve({ headers, body: Buffer.concat(chunks) })));
@@ -96,7 +96,7 @@ export function reply(stream: ServerHttp2Stream, { body, trailers }: Answer): vo
  */
 export function send(
   session: ClientHttp2Session,
-  { headers, body }: Request,
+  { headers, body }: GrpcRequest,
   origin?: ServerHttp2Stream,
   live = false,
 ): Promise<Answer> {

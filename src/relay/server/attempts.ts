@@ -2,7 +2,7 @@
 import type { ServerHttp2Stream } from 'node:http2';
 import { withoutValues } from '../../secrets/provider-values.js';
 import type { Call } from '../decide/traffic.js';
-import { messageOf, success, type Answer, type Request } from '../protocol/grpc.js';
+import { messageOf, success, type Answer, type GrpcRequest } from '../protocol/grpc.js';
 import { errorsAt, FIELD, refusedWrite } from '../protocol/messages.js';
 import type { FailedCall } from '../types.js';
 import { unsentSummary } from '../unsent.js';
@@ -15,13 +15,13 @@ import type { Turns } from './turns.js';
 /** The connection to the process of one provider configuration, such as `azurerm.hub`. */
 export interface Channel {
   provider: Provider;
-  configuration?: Request;
-  send(request: Request, origin: ServerHttp2Stream): Promise<Answer>;
+  configuration?: GrpcRequest;
+  send(request: GrpcRequest, origin: ServerHttp2Stream): Promise<Answer>;
 }
 
 interface Exchange {
   call: Call & Described;
-  request: Request;
+  request: GrpcRequest;
   origin: ServerHttp2Stream;
   channel: Channel;
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { ServerHttp2Stream } from 'node:http2';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Throttle } from '../decide/throttle.js';
-import { isOk, messageOf, success, type Answer, type Request } from '../protocol/grpc.js';
+import { isOk, messageOf, success, type Answer, type GrpcRequest } from '../protocol/grpc.js';
 import { errorsAt, FIELD, refusedWrite, textAt } from '../protocol/messages.js';
 import type { CommandStart, Job } from '../types.js';
 import { withRetries, type Channel, type AttemptContext } from './attempts.js';
@@ -51,7 +51,7 @@ export class Calls {
 
   async handle(
     method: string,
-    request: Request,
+    request: GrpcRequest,
     origin: ServerHttp2Stream,
     channel: Channel,
   ): Promise<Answer> {

@@ -11,7 +11,7 @@ import type { Provider } from './provider.js';
 import type { Providers } from './providers.js';
 import { canSeeProcesses, isTerraformItself, terraformsUnder } from './surroundings.js';
 
-export class Command {
+export class ServedCommand {
   /** The process id of the program that azstage started: Terraform, or a wrapper around it. */
   pid?: number;
   readonly #servers: Http2Server[] = [];

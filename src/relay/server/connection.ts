@@ -2,7 +2,7 @@
 // configures the provider gets a process of its own.
 import type { IncomingHttpHeaders, ServerHttp2Session, ServerHttp2Stream } from 'node:http2';
 import { failure, ignore, messageOf, receive, reply, STATUS, success, WINDOW } from '../protocol/grpc.js';
-import type { Answer, Request } from '../protocol/grpc.js';
+import type { Answer, GrpcRequest } from '../protocol/grpc.js';
 import { FIELD, schemasOf, textAt } from '../protocol/messages.js';
 import type { Channel } from './attempts.js';
 import type { Calls } from './calls.js';
@@ -47,7 +47,7 @@ export interface Served {
 export class Connection implements Channel {
   /** Set before the first call is answered. */
   provider!: Provider;
-  configuration?: Request;
+  configuration?: GrpcRequest;
   readonly #found: Promise<Provider>;
   #plugin?: Promise<Plugin>;
   /** False on a connection that Terraform dialled in place of a lost one: it does not open the streams again. */
@@ -74,7 +74,7 @@ export class Connection implements Channel {
     });
   }
 
-  async send(request: Request, origin: ServerHttp2Stream, live = false): Promise<Answer> {
+  async send(request: GrpcRequest, origin: ServerHttp2Stream, live = false): Promise<Answer> {
     const isFirst = !this.#plugin;
     const plugin = await (this.#plugin ??= this.provider.take());
     if (isFirst && this.served.startsNext) this.provider.spare().catch(ignore);
@@ -124,7 +124,7 @@ export class Connection implements Channel {
   }
 
   /** Terraform was interrupted, and asks the provider to give up what it is doing. */
-  async #stop(request: Request, stream: ServerHttp2Stream): Promise<Answer> {
+  async #stop(request: GrpcRequest, stream: ServerHttp2Stream): Promise<Answer> {
     const calls = await this.served.calls();
     const draining = calls.stop();
     const plugin = await this.#plugin;

@@ -6,7 +6,7 @@ import type { StartedSteps } from '../decide/addresses.js';
 import { parentsIn } from '../../lanes/learn.js';
 import { actionOf, mayRepeat } from '../decide/repeat.js';
 import type { Call } from '../decide/traffic.js';
-import { messageOf, type Request } from '../protocol/grpc.js';
+import { messageOf, type GrpcRequest } from '../protocol/grpc.js';
 import { FIELD, textAt } from '../protocol/messages.js';
 import { valueIn } from '../protocol/values.js';
 import type { Expected } from '../types.js';
@@ -71,7 +71,7 @@ export function describeRead(
   message: Uint8Array,
   isData: boolean,
   steps: StartedSteps,
-  configuration?: Request,
+  configuration?: GrpcRequest,
 ): Described {
   const { type: typeField, prior } = FIELD.request;
   const type = textAt(message, typeField);

@@ -13,7 +13,7 @@ export interface Reply {
   due: Promise<boolean>;
 }
 
-interface Question {
+interface AwaitedReply {
   decide(reply: Omit<Reply, 'due'>): void;
   due(reached: boolean): void;
 }
@@ -25,7 +25,7 @@ export class Engine {
   readonly interrupted = once(this.#signals, 'first');
   readonly interruptedAgain = once(this.#signals, 'second');
   readonly versionsAllowed = once(this.#signals, 'versions').then(([allowed]) => allowed === true);
-  readonly #questions = new Map<number, Question>();
+  readonly #questions = new Map<number, AwaitedReply>();
   #count = 0;
 
   constructor() {

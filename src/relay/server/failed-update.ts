@@ -2,12 +2,12 @@
 // A refresh corrects what Azure reads back, but not a password: the next plan would be empty, and the old password
 // would stay. Providers on the newer framework return the prior state, and the relay does the same for the older ones.
 import { mayRepeat } from '../decide/repeat.js';
-import { messageOf, success, type Answer, type Request } from '../protocol/grpc.js';
+import { messageOf, success, type Answer, type GrpcRequest } from '../protocol/grpc.js';
 import { errorsAt, FIELD, numberAt, withoutField } from '../protocol/messages.js';
 import { valueIn } from '../protocol/values.js';
 
 /** The answer to an update. Given an error and no object, Terraform keeps the prior state. */
-export function keepingPriorState(request: Request, answer: Answer): Answer {
+export function keepingPriorState(request: GrpcRequest, answer: Answer): Answer {
   try {
     const message = messageOf(answer);
     const hasFailed = errorsAt(message, FIELD.writeDiagnostics).length > 0;

@@ -4,7 +4,7 @@ import { Tail } from '../../terraform/tail.js';
 const FOLLOWED = /"type":"((apply|refresh|provision)_(start|complete|errored))"/;
 
 /** Terraform's `-json` output. The relay reads it for itself, so that lanes hold when azstage is gone. */
-export class Output {
+export class OutputReader {
   /** False where a wrapper around Terraform keeps its output back. */
   isLive = false;
   #tail?: Tail;

@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stampOf, type Executable } from '../packages/verify.js';
 import { eachMessage, emptyRequest, ignore, isOk, send, SESSION_OPTIONS, WINDOW } from '../protocol/grpc.js';
-import type { Answer, Request } from '../protocol/grpc.js';
+import type { Answer, GrpcRequest } from '../protocol/grpc.js';
 import { FIELD, textAt } from '../protocol/messages.js';
 import type { Surroundings } from './surroundings.js';
 import { ProviderLog, quietEnvironment } from './logs.js';
@@ -24,7 +24,7 @@ const HANDSHAKE = {
 const [START_MS, END_MS] = [60_000, 2_000];
 
 /** Where and with what environment a provider is started. */
-export interface Place extends Surroundings {
+export interface StartOptions extends Surroundings {
   /** The private folder for sockets. */
   folder: string;
   /** Resolves when the run is over. A process that is still starting up is then killed. */
@@ -37,7 +37,7 @@ export interface Plugin {
   /** How many calls it is answering. */
   busy: number;
   isAlive(): boolean;
-  call(request: Request, origin?: ServerHttp2Stream, live?: boolean): Promise<Answer>;
+  call(request: GrpcRequest, origin?: ServerHttp2Stream, live?: boolean): Promise<Answer>;
   end(gently: boolean): Promise<void>;
 }
 
@@ -62,7 +62,7 @@ export function attachTo(network: string, address: string, protocol: number): Pl
 
 export async function startPlugin(
   { path, stamp }: Executable,
-  { cwd, env, umask, folder, closing }: Place,
+  { cwd, env, umask, folder, closing }: StartOptions,
 ): Promise<Plugin> {
   if (stampOf(path) !== stamp)
     throw new Error(`${path} has changed since it was checked against the lock file`);

@@ -1,10 +1,10 @@
 // The processes of one provider that share one environment, and the answers that all of them give alike, such as
 // the schema. Even that can depend on the environment, as azurerm's does on ARM_FIVEPOINTZERO_BETA.
 import type { Executable } from '../packages/verify.js';
-import { emptyRequest, ignore, isOk, messageOf, type Answer, type Request } from '../protocol/grpc.js';
+import { emptyRequest, ignore, isOk, messageOf, type Answer, type GrpcRequest } from '../protocol/grpc.js';
 import { worksWithoutSchemaCall } from '../protocol/messages.js';
 import type { Reattach } from '../types.js';
-import { attachTo, startPlugin, type Place, type Plugin } from './plugin.js';
+import { attachTo, startPlugin, type StartOptions, type Plugin } from './plugin.js';
 import type { Surroundings } from './surroundings.js';
 
 export class Provider {
@@ -19,7 +19,7 @@ export class Provider {
   constructor(
     readonly source: string,
     private readonly program: Executable | Reattach,
-    private readonly place: Place,
+    private readonly place: StartOptions,
   ) {}
 
   /** Terraform has to be told the protocol's version, which only a running process can say. */
@@ -50,7 +50,7 @@ export class Provider {
   }
 
   /** For a call that has no arguments and always gets the same answer. The provider is asked once. */
-  constant(request: Request): Promise<Answer> {
+  constant(request: GrpcRequest): Promise<Answer> {
     const path = String(request.headers[':path']);
     const answer = this.#answers.get(path) ?? this.unconfigured(request);
     this.#answers.set(path, answer);
@@ -66,7 +66,7 @@ export class Provider {
     return spare;
   }
 
-  async unconfigured(request: Request): Promise<Answer> {
+  async unconfigured(request: GrpcRequest): Promise<Answer> {
     const spare = this.spare();
     const plugin = await spare;
     // A connection took the process while it was starting, and may have configured it.
@@ -93,7 +93,7 @@ export class Provider {
     await Promise.allSettled([...this.#started].map(async (it) => (await it).end(it !== spare)));
   }
 
-  #schemaRequest(): Request {
+  #schemaRequest(): GrpcRequest {
     const method = this.protocol === 5 ? 'GetSchema' : 'GetProviderSchema';
     return emptyRequest(`/tfplugin${this.protocol}.Provider/${method}`);
   }

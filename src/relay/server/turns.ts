@@ -4,7 +4,7 @@ import { LaneRules } from '../../lanes/rules.js';
 import { Order } from '../decide/order.js';
 import { Traffic, type Call, type Turn } from '../decide/traffic.js';
 import type { Expected, Job, Notice } from '../types.js';
-import { Output } from './output.js';
+import { OutputReader } from './output.js';
 
 const POLL_MS = 20;
 /** How long Terraform may do nothing at all before held deletes stop waiting for it. */
@@ -17,7 +17,7 @@ export class Turns {
   readonly expected: ReadonlyMap<string, Expected>;
   readonly steps: StartedSteps;
   readonly traffic: Traffic;
-  readonly output: Output;
+  readonly output: OutputReader;
   /** Calls other than reads and writes that are in flight. While a provider signs in, Terraform is quiet but not stalled. */
   busy = 0;
   readonly #order: Order;
@@ -33,7 +33,7 @@ export class Turns {
     this.expected = new Map(job.changes.map((change) => [change.address, change]));
     this.steps = new StartedSteps(this.expected);
     this.traffic = new Traffic(job, lanes, order, tell);
-    this.output = new Output(stdout, (message) => {
+    this.output = new OutputReader(stdout, (message) => {
       this.steps.see(message);
       order.see(message);
     });

@@ -2,7 +2,7 @@
 import type { Span, Summary } from '../../run/summary/types.js';
 import { groupBy } from '../../collections.js';
 import { plural, time } from './basic.js';
-import { covered, without } from './intervals.js';
+import { covered, withoutGaps } from './intervals.js';
 import { retried } from './retries.js';
 
 const HOLD_KINDS = ['lane', 'order', 'throttling'] as const;
@@ -51,7 +51,10 @@ export function effortOf(summary: Summary): Effort {
   const waiting = timeline.filter(isWait);
   const waitsOf = groupBy(waiting, ({ label }) => label);
   const plans = ofKind('plan');
-  const working = [...plans, ...ofKind('resource').flatMap((it) => without(it, waitsOf.get(it.label) ?? []))];
+  const working = [
+    ...plans,
+    ...ofKind('resource').flatMap((it) => withoutGaps(it, waitsOf.get(it.label) ?? [])),
+  ];
   const [planningMs, workingMs, busyMs] = [
     covered(plans),
     covered(working),

@@ -22,7 +22,7 @@ export function covered(intervals: Interval[]): number {
 }
 
 /** The parts of `whole` that none of the `gaps` touches. */
-export function without(whole: Interval, gaps: Interval[]): Interval[] {
+export function withoutGaps(whole: Interval, gaps: Interval[]): Interval[] {
   const parts: Interval[] = [];
   let start = whole.start;
   for (const gap of merge(gaps)) {

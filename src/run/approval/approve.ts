@@ -7,11 +7,11 @@ import type { Tools } from '../project/tools.js';
 import { pendingChanges, type Review, type RunState } from '../state/run-state.js';
 import { planView } from '../summary/plan-view.js';
 import type { Note } from '../summary/types.js';
-import { decide, deferredPolicy } from './decide.js';
+import { decideOnReview, deferredPolicy } from './decide.js';
 
 export async function approve(tools: Tools, state: RunState, review: Review): Promise<Outcome> {
   const { project, host, signal, recorder } = tools;
-  const { warning, show, refusal, ask, approves } = decide(state, review);
+  const { warning, show, refusal, ask, approves } = decideOnReview(state, review);
   if (warning) recorder.note(warning.level, warning.text, warning.snippet);
   if (show) await showPlan(tools, state, review);
   if (refusal) throw refusal;

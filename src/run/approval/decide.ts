@@ -49,7 +49,7 @@ export function differences(state: Resources, changes: Change[], fromOldValues =
   });
 }
 
-export function decide(state: RunState, review: Review): ReviewResult {
+export function decideOnReview(state: RunState, review: Review): ReviewResult {
   const { request, savedPlan, manifest } = state;
   const { first, changes, hazards } = review;
   const interactive = isInteractive(request);
@@ -116,7 +116,7 @@ function mayRunUnseen(state: RunState, { address, action, deposed }: Change): bo
   return policy === 'any' || (policy === 'create' && action === 'create' && deposed.length === 0);
 }
 
-function refusalOf(kind: StopKind, cause: string, found: Difference[], advice: string): Refusal {
+function refusalListing(kind: StopKind, cause: string, found: Difference[], advice: string): Refusal {
   const addresses = found.map(({ change }) => change.address.text);
   return new Refusal(kind, addresses, cause, [...found.map(({ line }) => line), advice].join('\n'));
 }
@@ -124,17 +124,17 @@ function refusalOf(kind: StopKind, cause: string, found: Difference[], advice: s
 const NEW_PLAN = 'None of this was applied. Make a new plan, and apply that.';
 
 export const needsNewPlan = (found: Difference[]): Refusal =>
-  refusalOf('unapproved', 'The run would leave the saved plan', found, NEW_PLAN);
+  refusalListing('unapproved', 'The run would leave the saved plan', found, NEW_PLAN);
 
 function beyondPolicy(found: Difference[], isSaved: boolean): Refusal {
   const cause = isSaved
     ? 'The saved plan did not show the deferred blocks'
     : 'The deferred blocks would do more than their "deferred" policy allows';
-  return refusalOf('deferred', cause, found, NEW_PLAN);
+  return refusalListing('deferred', cause, found, NEW_PLAN);
 }
 
 function undoesOwnWork(found: Difference[]): Refusal {
   const advice =
     'Its count or for_each depends on what it does, and later work needs it. Mend that, or apply without stages.';
-  return refusalOf('unapproved', 'The run would undo its own work', found, advice);
+  return refusalListing('unapproved', 'The run would undo its own work', found, advice);
 }

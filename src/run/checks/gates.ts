@@ -17,11 +17,11 @@ import type { Failure } from '../summary/types.js';
 import { batchPlace, occasions } from './commands.js';
 import { References } from './values.js';
 
-type Kind = 'gate' | 'verify';
+type CheckKind = 'gate' | 'verify';
 
-interface Occasion {
+interface DueCheck {
   batch: Batch;
-  kind: Kind;
+  kind: CheckKind;
   gate: Gate;
   key?: BatchKey;
 }
@@ -30,7 +30,7 @@ export async function waitForChecks(
   tools: Tools,
   state: RunState,
   batch: Batch,
-  kind: Kind,
+  kind: CheckKind,
 ): Promise<Failure | undefined> {
   const { clock, signal, recorder } = tools;
   const prepare = await preparer(tools, state, batch);
@@ -50,7 +50,7 @@ export async function waitForChecks(
     tell(tools, occasion, ok ? 'open' : 'failed', detail);
     const verb = kind === 'gate' ? 'open' : 'pass';
     if (!ok)
-      return failureOf(occasion, `did not ${verb} within ${formatDuration(gate.timeoutMs)}: ${detail}`);
+      return checkFailure(occasion, `did not ${verb} within ${formatDuration(gate.timeoutMs)}: ${detail}`);
   }
   return undefined;
 }
@@ -58,7 +58,7 @@ export async function waitForChecks(
 export async function bake(tools: Tools, state: RunState, batch: Batch): Promise<Failure | undefined> {
   const { clock, signal, recorder } = tools;
   const prepare = await preparer(tools, state, batch);
-  const checks: (Check & { occasion: Occasion })[] = [];
+  const checks: (Check & { occasion: DueCheck })[] = [];
   for (const occasion of occasionsOf(batch, 'verify')) {
     const check = await prepare(occasion);
     if ('cause' in check) return check;
@@ -80,11 +80,11 @@ export async function bake(tools: Tools, state: RunState, batch: Batch): Promise
   if (sick) tell(tools, sick.check.occasion, 'failed', sick.detail);
   recorder.emit({ ...event, phase: 'end', ok: !sick });
   const after = formatDuration(Math.max(1, Math.round((clock.now() - startedAt) / 1000)) * 1000);
-  return sick && failureOf(sick.check.occasion, `failed ${after} into its bake: ${sick.detail}`);
+  return sick && checkFailure(sick.check.occasion, `failed ${after} into its bake: ${sick.detail}`);
 }
 
 /** A key that is being removed has nothing to verify. */
-function occasionsOf(batch: Batch, kind: Kind): Occasion[] {
+function occasionsOf(batch: Batch, kind: CheckKind): DueCheck[] {
   const { gates, verify = [] } = batch.stage;
   const keys = batch.keys.filter(({ removed }) => kind === 'gate' || !removed);
   const all = occasions(kind === 'gate' ? gates : verify, gateTemplates, keys);
@@ -98,7 +98,7 @@ async function preparer(tools: Tools, state: RunState, batch: Batch) {
   const applied = [...state.resources.values()].flatMap((it) => (isDone(it) && it.approved) || []);
   await learnNewSecrets(tools, state.request, applied, state.hasRead);
   const [place, references] = [batchPlace(tools, state, batch), new References(tools, state)];
-  return async (occasion: Occasion): Promise<Check | Failure> => {
+  return async (occasion: DueCheck): Promise<Check | Failure> => {
     const { gate, key, kind } = occasion;
     const words: string[] = [];
     try {
@@ -123,7 +123,7 @@ async function preparer(tools: Tools, state: RunState, batch: Batch) {
 
 function tell(
   { recorder }: Tools,
-  { batch, kind, gate, key }: Occasion,
+  { batch, kind, gate, key }: DueCheck,
   phase: 'start' | 'probe' | 'open' | 'failed',
   detail: string,
 ): void {
@@ -131,7 +131,7 @@ function tell(
   recorder.emit({ type: 'gate', phase, stage: batch.stage.name, gate: checkText(gate), ...more, detail });
 }
 
-function failureOf({ batch, kind, gate, key }: Occasion, what: string): Failure {
+function checkFailure({ batch, kind, gate, key }: DueCheck, what: string): Failure {
   const { name, rollout } = batch.stage;
   const [part, place] = [rollout ? 'batch' : 'stage', `${gate.at.file}:${gate.at.line}`];
   const state =

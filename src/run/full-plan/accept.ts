@@ -11,7 +11,7 @@ import { dropMissing } from '../approval/missing.js';
 import { countSurprise } from '../approval/surprises.js';
 import { timesOpened } from '../pass/next.js';
 import { withEarlierWork } from '../saved-plan/earlier-work.js';
-import { expect, withPasses, workOf } from '../state/pending.js';
+import { withExpected, withPasses, workOf } from '../state/pending.js';
 import { sortChanges } from '../state/perpetual-diffs.js';
 import { withWork, workAt } from '../state/resource.js';
 import {
@@ -47,7 +47,7 @@ export function acceptFullPlan(given: RunState, made: FullPlanMade): RunState {
   const inferred = first ? layout.inferred : before.layout.inferred;
   const graph = layout.graph.including(changes.map(({ address }) => address));
   const uncut: RunState = {
-    ...withDrift(withoutFailedReads(expect(settled, changes)), plan),
+    ...withDrift(withoutFailedReads(withExpected(settled, changes)), plan),
     layout: { ...layout, graph, inferred: inferFromDeferred(deferred, graph, inferred, before.manifest) },
     deferred,
     fullPlan: {

@@ -4,7 +4,7 @@ import { laterReview } from '../approval/decide.js';
 import { dropMissing } from '../approval/missing.js';
 import { countSurprise } from '../approval/surprises.js';
 import { hasCheckpointLeft } from '../state/outlook.js';
-import { expect } from '../state/pending.js';
+import { withExpected } from '../state/pending.js';
 import { replacesAgain, sortChanges } from '../state/perpetual-diffs.js';
 import { at, failuresOf, withDrift, withNote, type RunState } from '../state/run-state.js';
 
@@ -20,7 +20,7 @@ export function acceptPassPlan(before: RunState, made: PassPlanMade): RunState {
   }
   refuseIfDeleteIsGone(made);
 
-  const next = expect(dropMissing(state, changes, plan), [...expected, ...unexpected]);
+  const next = withExpected(dropMissing(state, changes, plan), [...expected, ...unexpected]);
   if (unexpected.some(({ address }) => !at(state, address.text).approved))
     return { ...countSurprise(next), review: laterReview({ file, plan }) };
   if (expected.length + unexpected.length === 0 || failuresOf(next).length > failuresOf(state).length)

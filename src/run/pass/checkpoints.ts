@@ -41,7 +41,7 @@ export function refuseOutOfTurn(state: RunState, { plan }: ReadyPlan): void {
 }
 
 /** The batches of a stage, in order: those that have begun, and those still to come. */
-function batchesOf({ schedule, batches }: RunState, name: string): Batch[] {
+function batchesToPass({ schedule, batches }: RunState, name: string): Batch[] {
   const planned = schedule.passes.flatMap(({ closes }) => closes);
   const ids = new Set(planned.map(({ id }) => id));
   const past = [...batches.values()].filter(({ batch, done, failed }) => {
@@ -56,7 +56,7 @@ function unmetNeed(state: RunState, { needs }: Stage): string | undefined {
   for (const name of reach(needs, (it) => stages.get(it)?.needs ?? [])) {
     const needed = stages.get(name);
     if (!needed || !hasChecks(needed)) continue;
-    const own = batchesOf(state, name);
+    const own = batchesToPass(state, name);
     if (own.some((it) => hasGates(it) && !hasDone(batches, it, 'gates'))) return `the gate of stage ${name}`;
     const closing = needed.verify ? 'verify' : needed.after ? 'after hook' : needed.rollout && 'rollout';
     // The user's `-target` can leave a stage out, and so can an environment that lacks its keys.
@@ -70,7 +70,7 @@ function unmetNeed(state: RunState, { needs }: Stage): string | undefined {
 function refuseUnlessOpen(state: RunState, stage: Stage, change: Change, isRepeat: boolean): void {
   const { address, action } = change;
   const key = stage.rollout && openLevelIn(stage)(address)?.key;
-  const all = batchesOf(state, stage.name);
+  const all = batchesToPass(state, stage.name);
   const isKeyed = all.some(({ keys }) => keys.some(({ index }) => index === key));
   const placed = state.schedule.placed.get(address.text)?.batch;
   const own = placed ?? all.findLast(({ keys }) => !isKeyed || keys.some(({ index }) => index === key));

@@ -12,7 +12,7 @@ import type { Tools } from '../project/tools.js';
 import { deletesToPutLast } from '../retry/delete-order.js';
 import { pendingChanges, type RunState } from '../state/run-state.js';
 
-const textOf = ({ address }: Change) => address.text;
+const addressText = ({ address }: Change) => address.text;
 
 /** `planWith` plans the pass together with these removals of later passes. */
 export async function planPastRemovals(
@@ -41,11 +41,11 @@ export async function planPastRemovals(
   const withSome = possible.length > 0 ? await planWith(possible) : plain;
   if (withSome.kind === 'planned-pass' && altered(withSome, withAll.plan.changes).length === 0)
     return postponing(tools, state, withSome, possible);
-  const users = affected.map(textOf);
+  const users = affected.map(addressText);
   throw new Refusal(
     'depends-on-later',
-    [...users, textOf(blocked)],
-    `${listed(users)} can be applied as approved only together with the delete of ${textOf(blocked)}, which is in a later pass`,
+    [...users, addressText(blocked)],
+    `${listed(users)} can be applied as approved only together with the delete of ${addressText(blocked)}, which is in a later pass`,
     `That delete cannot wait, because ${whyNotWait(tools, state, withAll, blocked)}. Put both in one stage or batch.`,
   );
 }
@@ -53,10 +53,10 @@ export async function planPastRemovals(
 /** The pending deletes, outside these changes, of instances of the blocks that the changes refer to. */
 function laterRemovals(state: RunState, changes: Change[]): Change[] {
   if (state.request.mode !== 'normal') return [];
-  const own = new Set(changes.map(textOf));
+  const own = new Set(changes.map(addressText));
   const above = state.layout.graph.above(changes.filter(({ after }) => after != null).map(blockOf));
   return pendingChanges(state).filter(
-    (it) => it.action === 'delete' && !own.has(textOf(it)) && above.has(blockOf(it)),
+    (it) => it.action === 'delete' && !own.has(addressText(it)) && above.has(blockOf(it)),
   );
 }
 
@@ -68,15 +68,17 @@ function failedInExpression(outcome: Outcome): boolean {
 /** Those of a pass's changes that two plans do not show alike. */
 function differing(changes: Change[], one: Change[], other: Change[]): Change[] {
   const [first, second] = [one, other].map(
-    (all) => new Map(all.map((it) => [textOf(it), [it.action, it.after]])),
+    (all) => new Map(all.map((it) => [addressText(it), [it.action, it.after]])),
   );
-  return changes.filter((it) => !isDeepStrictEqual(first?.get(textOf(it)), second?.get(textOf(it))));
+  return changes.filter(
+    (it) => !isDeepStrictEqual(first?.get(addressText(it)), second?.get(addressText(it))),
+  );
 }
 
 /** State keeps the order that is set here, so it must suit all the passes that are left. */
 function deletedWith(state: RunState, removals: Change[]): string[] {
   const { plan = EMPTY_PLAN } = state.fullPlan ?? {};
-  return deletesToPutLast(removals.map(textOf), { changes: pendingChanges(state), state: plan.state });
+  return deletesToPutLast(removals.map(addressText), { changes: pendingChanges(state), state: plan.state });
 }
 
 function whyNotWait(
@@ -89,7 +91,7 @@ function whyNotWait(
   if (state.fullPlan?.plan.provisioned?.includes(blockOf(removal)))
     return 'Terraform would run its destroy-time provisioners first';
   const last = new Set(deletedWith(state, [removal]));
-  if (last.size === 0 || made.changes.some((it) => last.has(textOf(it))))
+  if (last.size === 0 || made.changes.some((it) => last.has(addressText(it))))
     return 'something that it depends on is replaced, or is deleted in this pass';
   return undefined;
 }
@@ -100,8 +102,8 @@ function postponing(
   made: PassPlanMade,
   removals: Change[],
 ): PassPlanMade {
-  const addresses = new Set(removals.map(textOf));
-  const isRemoval = (it: Change) => it.action === 'delete' && addresses.has(textOf(it));
+  const addresses = new Set(removals.map(addressText));
+  const isRemoval = (it: Change) => it.action === 'delete' && addresses.has(addressText(it));
   const zip = PlanFile.open(made.file);
   if (!zip) {
     const cause = `The delete of ${listed([...addresses])} is in a later pass, and cannot wait in an encrypted plan`;
@@ -113,7 +115,7 @@ function postponing(
     ...made,
     file: project.scratch.write('plan', withDeletesLast(zip, deletedWith(state, removals))),
     plan: { ...made.plan, changes: made.plan.changes.filter((it) => !isRemoval(it)) },
-    postponed: [...made.postponed, ...postponedRemovals.map(textOf)],
+    postponed: [...made.postponed, ...postponedRemovals.map(addressText)],
     postponedRemovals,
   };
 }

@@ -10,7 +10,7 @@ import { withImports, type Import } from '../../terraform/import-file.js';
 import { isFailedCondition, isNotApplyable, isUndecidedCheck } from '../../terraform/known-diagnostics.js';
 import { PlanFile } from '../../terraform/plan-file.js';
 import { makesSecret, type Change, type Plan } from '../../terraform/plan.js';
-import type { Message, Outcome } from '../../terraform/stream.js';
+import type { Message, CommandOutcome } from '../../terraform/stream.js';
 import { supports } from '../../terraform/version.js';
 import type { ApplyLog } from '../pass/apply-log.js';
 import { listenerFor } from '../relay/listener.js';
@@ -150,7 +150,7 @@ export async function apply(
   ready: ReadyPlan,
   { job, parallelism }: Relayed,
   log: ApplyLog,
-): Promise<Outcome> {
+): Promise<CommandOutcome> {
   const { project, recorder, clock, signal } = tools;
   const { request } = state;
   const flags = [

@@ -6,7 +6,7 @@ import type { Scratch } from '../../terraform/scratch.js';
 import { literalsIn, parseHcl } from '../../terraform/hcl.js';
 import type { Source, VariableDeclaration } from '../../terraform/source.js';
 import { memberOf, toJson } from '../../terraform/values.js';
-import { namesIn, readIfThere, type Workdir } from '../../terraform/workdir.js';
+import { fileNamesIn, readIfThere, type Workdir } from '../../terraform/workdir.js';
 import type { VariableArgument } from '../request.js';
 
 /** The input variables of a run, which every plan must be given alike. */
@@ -32,7 +32,7 @@ export class Variables {
 
   /** The files that Terraform loads unasked, in its order. */
   autoLoaded(): string[] {
-    const names = namesIn(this.workdir.dir);
+    const names = fileNamesIn(this.workdir.dir);
     return [/^terraform\.tfvars(\.json)?$/, /\.auto\.tfvars(\.json)?$/].flatMap((it) =>
       names.filter((name) => it.test(name)),
     );

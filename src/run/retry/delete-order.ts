@@ -7,14 +7,14 @@ import { blockOf, withoutKeys, type Address } from '../../terraform/address.js';
 import { reach } from '../../terraform/graph.js';
 import { destroys, type Change, type Plan } from '../../terraform/plan.js';
 
-type Planned = Pick<Plan, 'changes' | 'state'>;
+type ChangesAndState = Pick<Plan, 'changes' | 'state'>;
 
 /** Terraform leaves `module.m["a"]` and `module.m["b"]` unordered. */
 const inOtherInstance = (a: Address, b: Address) =>
   a.module !== b.module && withoutKeys(a.module) === withoutKeys(b.module);
 
 /** Gives the change at an address, and those that destroy what it depends on, but for replacements that create first. */
-function withDependencies({ changes, state }: Planned): (address: string) => Change[] {
+function withDependencies({ changes, state }: ChangesAndState): (address: string) => Change[] {
   const deletingFirst = changes.filter(
     (it) => it.action === 'delete' || (it.action === 'replace' && destroys(it) && !it.createFirst),
   );
@@ -31,7 +31,7 @@ function withDependencies({ changes, state }: Planned): (address: string) => Cha
 const isReplaced = ({ action }: Change) => action === 'replace';
 
 /** The addresses whose deletes must go last, so that those in `refused` can. Never that of a replacement. */
-export function deletesToPutLast(refused: string[], plan: Planned): string[] {
+export function deletesToPutLast(refused: string[], plan: ChangesAndState): string[] {
   if (refused.length === 0) return [];
   const possible = refused.map(withDependencies(plan)).filter((all) => !all.some(isReplaced));
   return [...new Set(possible.flat().map(({ address }) => address.text))];
@@ -43,7 +43,7 @@ export interface RefusedDelete {
   /** One of those that is in a later pass than the delete. */
   later?: { address: Address; stage: string };
   /** What is left of the delete's own pass. */
-  plan: Planned;
+  plan: ChangesAndState;
   /** OpenTofu encrypts the plan files. */
   encrypted?: boolean;
 }

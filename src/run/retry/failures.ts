@@ -5,7 +5,7 @@ import { changeAt, NO_ADDRESS, type Attempt } from '../state/resource.js';
 import { at, failuresOf, updateEach, type RunState } from '../state/run-state.js';
 import { giveUp, hasClass, retryOrFail } from './attempts.js';
 import {
-  existingIdIn,
+  idInTheWay,
   leftoversNotFound,
   recordExisting,
   recordLookups,
@@ -46,7 +46,7 @@ export function recordFailedSteps(
   moment: Moment,
 ): RunState {
   const planned = new Map(ready.plan.changes.map((change) => [change.address.text, change]));
-  const exists = (attempt: Attempt) => existingIdIn(planned.get(attempt.address), attempt) !== undefined;
+  const exists = (attempt: Attempt) => idInTheWay(planned.get(attempt.address), attempt) !== undefined;
   const others = failed.filter((attempt) => !exists(attempt));
   const noted = updateEach(state, others, (resource, attempt) => {
     const change = planned.get(attempt.address);

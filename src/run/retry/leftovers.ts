@@ -16,7 +16,7 @@ import type { Note } from '../summary/types.js';
 import { giveUp } from './attempts.js';
 
 /** The id of the object that is in a create's way, if that is all that the attempt failed with. */
-export function existingIdIn(change: Change | undefined, { errors }: Attempt): string | undefined {
+export function idInTheWay(change: Change | undefined, { errors }: Attempt): string | undefined {
   return change && errors.length === 1 ? idOfExisting(change, errors[0].verdict) : undefined;
 }
 
@@ -40,7 +40,7 @@ export function recordExisting(state: RunState, attempts: Attempt[], runOnCreate
     const { address, errors } = attempt;
     const resource = at(state, address);
     const [change, fate] = [changeAt(resource), resource.unsavedCreate?.fate];
-    const id = existingIdIn(change, attempt);
+    const id = idInTheWay(change, attempt);
     if (!change || id === undefined) {
       foreign.push({ address, attempt });
       continue;

@@ -14,7 +14,7 @@ import { changeAt, expecting, isDone, type Resource } from './resource.js';
 import { addressesWhere, at, NO_GRAPH, pendingChanges, updateEach, type RunState } from './run-state.js';
 
 /** Takes changes from the latest plan as the work to do. */
-export function expect(state: RunState, changes: Change[]): RunState {
+export function withExpected(state: RunState, changes: Change[]): RunState {
   // A leftover is replaced only for as long as it counts as this run's own.
   const requested = changes.filter(
     ({ address, reason }) => reason === 'replace_by_request' && !at(state, address.text).leftover,

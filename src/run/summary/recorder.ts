@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { isAboutTargeting } from '../../terraform/known-diagnostics.js';
-import type { Outcome } from '../../terraform/stream.js';
+import type { CommandOutcome } from '../../terraform/stream.js';
 import type { Clock, Host, RunEvent } from '../events.js';
 import { Secrets } from '../../secrets/secrets.js';
 import type { Attempt } from '../state/resource.js';
@@ -87,7 +87,7 @@ export class Recorder {
   }
 
   /** Keeps a process's warnings until `tellWarnings`: its plan or the new state may yet name secrets that they hold. */
-  queueWarnings({ warnings, stderr }: Outcome): void {
+  queueWarnings({ warnings, stderr }: CommandOutcome): void {
     const isNew = (it: Diagnostic) =>
       !isAboutTargeting(it) && this.once(it.summary, it.detail, it.address, it.range);
     for (const diagnostic of warnings.filter(isNew)) this.#warnings.push({ type: 'warning', diagnostic });

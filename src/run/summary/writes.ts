@@ -7,7 +7,7 @@ import type { Counts, Write } from './types.js';
 
 export type NewWrite = Pick<RecordedWrite, 'action' | 'order'>;
 
-interface Occasion {
+interface WriteOrigin {
   stage: string;
   /** The change is a never-ending diff that the run has applied before, or only follows from one. */
   repeats?: 'wholly' | 'in-part';
@@ -18,7 +18,7 @@ export function withWrites(
   resource: Resource,
   change: Change,
   added: readonly NewWrite[],
-  { stage, repeats }: Occasion,
+  { stage, repeats }: WriteOrigin,
 ): Resource {
   const approved = countsOf(resource.approved ?? change);
   const writes = [...resource.writes];
