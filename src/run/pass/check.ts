@@ -1,4 +1,5 @@
-// The one check that stands before every apply. It judges the plan that is about to be applied, whatever made it.
+// The one check before every apply. It judges the very plan that is about to be applied, whichever code made it.
+import { groupBy } from '../../collections.js';
 import { protectedChanges, protectionRefusal } from '../../plan/protect.js';
 import { listed, Refusal } from '../../plan/refusal.js';
 import { UserError } from '../../terraform/diagnostic.js';
@@ -30,17 +31,20 @@ export function checkBeforeApply(state: RunState, ready: ReadyPlan): Action {
 
   const guarded = protectedChanges(state.manifest, state.request.allowDelete, plan.changes);
   const reasons = [
-    ...guarded.filter((it) => redoesCreate(at(state, it.address.text), it)).map(leaveProtected),
     ...unsafeRecoveries(state, plan),
     ...unsafeReplacements(state, plan),
+    ...guarded.filter((it) => redoesCreate(at(state, it.address.text), it)).map(leaveProtected),
     ...tooLateForValue(state, plan.changes),
   ];
-  if (reasons.length > 0) return { kind: 'give-up', reasons };
+  // An address fails once, for its first reason. So `--allow-delete` is never advised for what may not be this run's.
+  const firsts = [...groupBy(reasons, ({ address }) => address).values()].flatMap(([first]) => first ?? []);
+  if (firsts.length > 0) return { kind: 'give-up', reasons: firsts };
 
   if (guarded.length > 0) throw protectionRefusal(guarded);
   refuseUnshownDeletes(state, plan.changes);
   refuseOutOfTurn(state, ready);
-  const again = state.endsInOnePass ? [] : plan.changes.filter((it) => replacesAgain(state, it));
+  const isOnePass = state.endsInOnePass && ready.kind === 'full';
+  const again = isOnePass ? [] : plan.changes.filter((it) => replacesAgain(state, it));
   if (again.length > 0) throw secondReplacement(again.map(({ address }) => address.text));
 
   if (differences(state, plan.changes).length > 0) return { kind: 'approve', review: laterReview(ready) };

@@ -1,4 +1,4 @@
-// Chooses the plan by which the next changes are applied.
+// Chooses how the next changes are applied: from the full plan that is at hand, a new full plan, or a targeted one.
 import { hasGates } from '../../plan/cut/batch.js';
 import type { Pass, Placed } from '../../plan/schedule.js';
 import { firstThatFit, fitsCommandLine, targetsFor } from '../../plan/targets.js';
@@ -24,9 +24,10 @@ export function applyNext(state: RunState, fullPlan: FullPlan, pass: Pass, items
   const isRetry = state.tried.has(pass);
 
   // The last pass has no targets, so that nothing is left out and the outputs are written.
-  const isLast =
-    items.length === left.size && extra.length === unforeseen.length && failuresOf(state).length === 0;
-  if (state.endsInOnePass ?? (isLast && !isRetry && !fullPlan.repeats)) {
+  // That cannot be done after a failure, because such a plan would have the change that failed.
+  const isLast = items.length === left.size && extra.length === unforeseen.length;
+  const takesAll = state.endsInOnePass ?? (isLast && !isRetry && !fullPlan.repeats);
+  if (takesAll && failuresOf(state).length === 0) {
     const { file, plan, stale } = fullPlan;
     const refresh = needsRefresh(state, pendingChanges(state), { isRetry });
     return stale
@@ -58,7 +59,10 @@ export function timesOpened({ batches }: RunState): number {
   return opened.filter(({ batch }) => hasGates(batch) || batch.stage.before).length;
 }
 
-/** If nothing was applied or opened since the blocks were deferred, nothing will cure them. */
+/**
+ * Plans the deferred blocks again. If no apply, gate or `before` hook has run since they were deferred, this is their
+ * last try.
+ */
 export function planDeferred(state: RunState, { stale, opened }: FullPlan): Action {
   const lastChance = !stale && opened === timesOpened(state);
   return {
