@@ -1,4 +1,5 @@
 import { lookup } from 'node:dns/promises';
+import { isIP } from 'node:net';
 import { runCommand } from '../terraform/command.js';
 import { reasonFor, request } from '../http/request.js';
 import { proxyFor } from '../http/proxy.js';
@@ -37,7 +38,8 @@ export async function probeHttp(
 async function resolution(url: string): Promise<string> {
   try {
     const { hostname } = new URL(url);
-    const found = await lookup(hostname.replace(/^\[|\]$/g, ''), { all: true });
+    if (isIP(hostname.replace(/^\[|\]$/g, ''))) return '';
+    const found = await lookup(hostname, { all: true });
     return ` (${hostname} resolves to ${found.map(({ address }) => address).join(', ')})`;
   } catch {
     // The request's own error has said so.

@@ -8,7 +8,7 @@ import { proxyFor } from '../../src/http/proxy.js';
 const { signal } = new AbortController();
 
 /** Answers every request itself, refuses every tunnel, and never answers `/slow`. */
-async function server(t: ExecutionContext) {
+async function server(t: ExecutionContext, name = '127.0.0.1') {
   const seen: string[] = [];
   const listener = createServer(({ url, headers }, response) => {
     seen.push(`GET ${url} ${headers['proxy-authorization'] ?? ''}`.trim());
@@ -17,12 +17,12 @@ async function server(t: ExecutionContext) {
     seen.push(`CONNECT ${url}`);
     socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
   });
-  await once(listener.listen(0, '127.0.0.1'), 'listening');
+  await once(listener.listen(0, name), 'listening');
   t.teardown(() => listener.close().closeAllConnections());
-  return { host: `127.0.0.1:${(listener.address() as AddressInfo).port}`, seen };
+  return { host: `${name}:${(listener.address() as AddressInfo).port}`, seen };
 }
 
-// These two run by themselves, or the property tests in the same process would use up their timeouts.
+// These run by themselves, or the property tests in the same process would use up their timeouts.
 test.serial('an http gate goes through the proxy, and its log does not show the password', async (t) => {
   const { host, seen } = await server(t);
   const env = { HTTP_PROXY: `me:hush@${host}`, https_proxy: `http://me:hush@${host}` };
@@ -38,8 +38,14 @@ test.serial('an http gate reaches loopback directly, and gives up on a silent se
   const [proxy, site] = [await server(t), await server(t)];
   const env = { HTTP_PROXY: proxy.host };
   t.like(await probeHttp(`http://${site.host}/`, 9000, signal, env), { ok: true });
-  t.regex((await probeHttp(`http://${site.host}/slow`, 50, signal, env)).detail, /no answer in time/);
+  t.regex((await probeHttp(`http://${site.host}/slow`, 50, signal, env)).detail, /no answer in time$/);
   t.deepEqual(proxy.seen, []);
+});
+
+test.serial('a gate that stays shut tells what its host name resolves to', async (t) => {
+  const { host } = await server(t, 'localhost');
+  const { detail } = await probeHttp(`http://${host}/slow`, 50, signal, {});
+  t.regex(detail, /no answer in time \(localhost resolves to .*127\.0\.0\.1.*\)$/);
 });
 
 test("NO_PROXY follows Go's rules", (t) => {
