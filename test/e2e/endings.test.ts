@@ -15,7 +15,7 @@ function lastScreen(p: Project, { stdout }: { stdout: unknown }): string {
     .replace(/(Terraform|OpenTofu): [\d.]+/, 'Terraform: VERSION')
     .replace(/^(azstage: .* after) \S+/, '$1 TIME')
     .replace(/ +(Working +Waiting|([\d.hms]+[hms]|-) +([\d.hms]+[hms]|-))$/gm, '')
-    .replace(/^( +(Spent|Waited|Verified for|Baked for)) [\d.hms]+(.*, .*)?/gm, '$1 TIME')
+    .replace(/^( +(Spent|Waited|Ran verify for|Baked for)) [\d.hms]+(.*, .*)?/gm, '$1 TIME')
     .replace(/[\d.hms]+ of backoff/, 'TIME of backoff')
     .replace(/( id: +)\S+/g, '$1ID');
 }

@@ -103,7 +103,7 @@ export function effortSentences(summary: Summary): string[] {
     throttling.count > 0 &&
       `Held ${plural(throttling.count, 'change')} for ${time(throttling.ms)} after throttling.`,
     gate.count > 0 && `Waited ${time(gate.ms)} at ${plural(gate.count, 'gate')}.`,
-    verify?.count && `Verified for ${time(verify.ms)}.`,
+    verify?.count && `Ran verify for ${time(verify.ms)}.`,
     bake?.count && `Baked for ${time(bake.ms)}.`,
   ].filter((deed) => typeof deed === 'string' && deed !== '') as string[];
   const plannedAgain = summary.command === 'apply' && plans > 1;
