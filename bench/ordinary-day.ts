@@ -16,6 +16,8 @@ import {
 import type { Bench, Tool } from './measure.js';
 
 const RUNS = 5;
+/** One run of a few seconds varies by a tenth, which is as much as the goals allow. */
+const RUNS_OF_A_SMALL_CHANGE = 21;
 const STAGES = 5;
 
 const workspace = (index: number) => `azurerm_databricks_workspace.this["ws${index}"]`;
@@ -47,7 +49,7 @@ export async function ordinaryDay(bench: Bench) {
       edit(updates);
       return measure(p, ...commands.map((args) => () => tool(p, ...args)));
     };
-    const rows = await inTurns(title, bench.runs ?? RUNS, bothTools(run));
+    const rows = await inTurns(title, bench.runs ?? RUNS_OF_A_SMALL_CHANGE, bothTools(run));
     goalAgainstTerraform(most, rows);
     const { terraform, azstage } = rows;
     goal(
