@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { ownVersion } from '../own-version.js';
 import type { Found } from '../terraform/binary.js';
 import { UserError } from '../terraform/diagnostic.js';
 import { passThrough } from '../terraform/pass-through.js';
@@ -98,11 +98,6 @@ The token is read from GITHUB_TOKEN in GitHub Actions, from SYSTEM_ACCESSTOKEN
 in Azure Pipelines and from GITLAB_TOKEN in GitLab.
 `;
 
-function version(): string {
-  const text = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
-  return (JSON.parse(text) as { version: string }).version;
-}
-
 async function terraformHelp(command: string, find: () => Found) {
   try {
     await passThrough(withoutExtraArguments(find()), [command, '-help']);
@@ -117,7 +112,7 @@ async function terraformHelp(command: string, find: () => Found) {
 export async function help(topic: HelpTopic | undefined, find: () => Found) {
   // As in `azstage plan -help | head`.
   process.stdout.on('error', () => {});
-  if (topic === undefined) process.stdout.write(`azstage ${version()}\n\n${OVERVIEW}`);
+  if (topic === undefined) process.stdout.write(`azstage ${ownVersion()}\n\n${OVERVIEW}`);
   else if (topic === 'stages') process.stdout.write(STAGES);
   else if (topic === 'comment') process.stdout.write(COMMENT);
   else {

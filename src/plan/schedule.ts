@@ -18,7 +18,7 @@ import { DESTROY, itemsOf, REST, smallest, type Item, type Work } from './work.j
 export interface Placed extends Item {
   /** The stage that it is reported under. */
   stage: string;
-  /** Its stage's batch. For an item in no stage, the batch that pulled it in. */
+  /** Its stage's batch. For an item in no stage, the batch that needs it. */
   batch?: Batch;
   /** It is a delete that waits for a later stage, so its own stage's `verify` and `after` do not wait for it. */
   waits?: boolean;
@@ -39,7 +39,7 @@ export interface Pass {
   leaves: Batch[];
   /** The stages' and the user's limit. Lanes are judged on the pass's actual plan. */
   parallelism?: number;
-  /** Why it is apart from the pass before, where its stages do not show that. */
+  /** Why it is not part of the pass before, where its stages do not explain that. */
   reasons: string[];
   /** `--until` stops before it. */
   leftOut?: boolean;
@@ -86,7 +86,7 @@ export function schedule(work: Work, begun: Begun[] = [], passesBefore = 0): Sch
   const early = splits ? earlyRest(placement, sequence, ties) : new Map<number, Item[]>();
 
   const isEarly = new Set([...early.values()].flat());
-  // The items are completed in place, because the ties know them by their identity.
+  // `Ties` uses these very objects as keys, so they are added to and not copied.
   const placed = items.map((item): Placed => {
     const place = placement.places.get(item) ?? { turn: 0 };
     const host = isEarly.has(item) ? undefined : place.pulled?.origin;
@@ -134,13 +134,19 @@ export function schedule(work: Work, begun: Begun[] = [], passesBefore = 0): Sch
   };
 }
 
-/** Passes need the moves recorded first, which would change this plan's result. With a checkpoint, that is refused. */
+/**
+ * Before any targeted plan, `moved` blocks must be recorded in state. If that would change this plan's result (see
+ * moves.ts), it is applied in one pass. A run with a checkpoint cannot do that, and stops instead.
+ */
 function cannotRecordMoves({ changes, deferred, until, manifest }: Work): boolean {
   const mayShare = deferred.size === 0 && until === undefined && !manifest.stages.some(hasChecks);
   return mayShare && keptByRecording(changes).length > 0;
 }
 
-/** Targeting a destroy takes every dependent along, so it is one pass. The manifest's `destroy` has its hooks. */
+/**
+ * `-destroy -target` destroys every dependent too, so a destroy is always one pass. It is treated as a single stage,
+ * which has the hooks under `destroy` in the manifest.
+ */
 function asDestroy(work: Work, items: Item[]): Work {
   const at = { file: '', line: 0, column: 0 };
   const empty = { needs: [], targets: [], providers: [], exclude: [], gates: [], retry: {} };
@@ -149,7 +155,10 @@ function asDestroy(work: Work, items: Item[]): Work {
   return { ...work, until: undefined, manifest: { ...work.manifest, stages: [stage] } };
 }
 
-/** `before` and `finally` go with a stage's changes, also into the pass of another stage. */
+/**
+ * A batch's `before` runs at the first pass that has one of its changes, and its `finally` at the last, even if that is
+ * the pass of another stage.
+ */
 function addOpenings(passes: Pass[]): void {
   const [first, last] = [new Map<Batch, Pass>(), new Map<Batch, Pass>()];
   for (const pass of passes) {

@@ -8,7 +8,10 @@ import type { Item, Work } from './work.js';
 export interface Standing {
   /** The items that are still to be applied. */
   left: ReadonlySet<Item>;
-  /** Those that an apply has had. They may be half done, so only their own ties stop them, and not a stage's failure. */
+  /**
+   * The items that an apply has already started on. They may be half done, so they are retried even if their stage has
+   * failed, unless they depend on what failed.
+   */
   begun: ReadonlySet<Item>;
 }
 
@@ -29,7 +32,8 @@ export function waitingOn(
   const seeds = items.filter((it) => isAt(it) || (left.has(it) && below.has(blockOf(it))));
   const orders = deleteOrder(work, work.changes);
   for (let stuck = spread(seeds, schedule, left); ;) {
-    // In a destroy, the deletes of an earlier stage would strand what a later one could not delete.
+    // In a destroy, an earlier stage is kept while a later one has objects left. Without its network, for example, they
+    // could not be reached any more.
     const addressesStuck = new Set([...stuck].map(({ address }) => address.text));
     const after = new Set(
       orders.flatMap(({ first, then }) => (first.some((it) => addressesStuck.has(it)) ? then : [])),

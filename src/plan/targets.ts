@@ -17,7 +17,7 @@ export interface TargetContext extends Pick<
   later: Change[];
   /** The blocks that have an instance which this run has applied. */
   done: ReadonlySet<string>;
-  /** Of those, the blocks that another plan would change again. */
+  /** The blocks in `done` whose diff never goes away, so that another plan would change them again. */
   repeating: ReadonlySet<string>;
   /** The instances of data sources. `reads` has those that wait for a change. */
   dataSources: Address[];
@@ -49,9 +49,13 @@ export function targetsFor(changes: Change[], around: TargetContext): string[] {
   ];
 }
 
-/** Whole resources where possible: Terraform's cost grows with the square of the number of targets. */
+/**
+ * Names a whole resource, not each instance, where it can: Terraform's time grows with the square of the number of
+ * targets.
+ */
 function ownTargets(changes: Change[], { graph, later, done, targets }: TargetContext): string[] {
-  // A whole resource could hold more than these: a later change, a finished one that comes back, or another key.
+  // Targeting a whole resource is not safe if it has, or depends on, a change of a later pass, or if this run has
+  // already applied one of its instances.
   const shared = reach(later.map(blockOf), graph.children);
   return [...groupBy(changes, ({ address }) => resourceOf(address))].flatMap(([resource, some]) => {
     const isShared = (change: Change) => shared.has(blockOf(change)) || done.has(blockOf(change));
@@ -60,15 +64,18 @@ function ownTargets(changes: Change[], { graph, later, done, targets }: TargetCo
   });
 }
 
-/** A replacement inherits `create_before_destroy` only from the dependents that are in its plan. */
+/**
+ * The dependents from which these replacements inherit `create_before_destroy`. Terraform passes the setting on only
+ * from blocks that are in the plan, so they need a target.
+ */
 function inheritedFrom(changes: Change[], { graph, lifecycles }: TargetContext): string[] {
   const inheriting = changes.filter((it) => it.createFirst && !lifecycles.createFirst.has(blockOf(it)));
   return [...graph.below(inheriting.map(blockOf))].filter((block) => lifecycles.createFirst.has(block));
 }
 
 /**
- * Such a dependent may be deferred, for example until its `count` is known. These are the creates and updates of
- * the pass that it may be waiting for, and that can be applied ahead of the replacement.
+ * A dependent that passes `create_before_destroy` on may be deferred, for example until its `count` is known. These are
+ * the creates and updates of the pass that it may be waiting for, and that can be applied ahead of the replacement.
  */
 export function awaitedByDependents(changes: Change[], around: TargetContext): Change[] {
   const { graph, deferred } = around;
@@ -78,7 +85,10 @@ export function awaitedByDependents(changes: Change[], around: TargetContext): C
   return changes.filter((it) => above.has(blockOf(it)) && !behind.has(blockOf(it)));
 }
 
-/** A data source of a later key would be read before the change that it waits for, so the others are named. */
+/**
+ * Keeps `data.x["west"]` out of the pass for "east" while it waits for a change of "west". Terraform would otherwise
+ * read it too early.
+ */
 function ownReads(changes: Change[], above: Set<string>, around: TargetContext): string[] {
   const { graph, later, reads, dataSources } = around;
   const keyOf = (address: Address) => levelsOf(address)[0]?.key;
@@ -107,7 +117,7 @@ export function firstThatFit(
   const depths = new Map([...new Set(items.map(blockOf))].map((block) => [block, graph.above([block]).size]));
   const depthOf = (item: Item) => depths.get(blockOf(item)) ?? 0;
   const [seen, taken] = [new Set<Item>(), [] as Item[][]];
-  // The targets that keep other changes out need room too.
+  // A fifth of the room is left for the targets that keep other changes out of the plan.
   let room = TARGET_BYTES * 0.8;
   for (const item of items.toSorted((a, b) => depthOf(a) - depthOf(b))) {
     const group = [

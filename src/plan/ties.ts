@@ -16,7 +16,7 @@ export type TieKind =
   | 'delete-order'
   /** `later` is an old object under `create_before_destroy`, which `earlier` still uses. */
   | 'create-before-destroy'
-  /** Terraform would rather do `earlier`'s delete first, though nothing is lost if a checkpoint parts them. */
+  /** Terraform would do `earlier`'s delete first, but no harm is done if a checkpoint puts it after `later`. */
   | 'delete-first'
   /** They are the new and the old object of one replacement. */
   | 'same-address'
@@ -31,7 +31,10 @@ export interface Tie {
   value?: string;
 }
 
-/** Gives an item's ties on one side. It may leave out a tie to an item that it has given before. */
+/**
+ * Gives the ties to the items that must come earlier than this one, or to those that must come later. To stay quick, it
+ * may leave out an item that it has given before.
+ */
 export type Walk = (item: Item) => Tie[];
 type Side = 'earlier' | 'later';
 
@@ -128,12 +131,18 @@ export class Ties {
     return this.#levels.get(item)?.text !== '';
   }
 
-  /** The other half of a replacement whose old object is an item of its own. */
+  /**
+   * Under `create_before_destroy`, the new object and the delete of the old one are two items. Given one, this gives
+   * the other.
+   */
   twinOf(item: Item): Item | undefined {
     return this.#twins.get(item);
   }
 
-  /** Leads to the items on that side. It enters a node once for each key, so a search through all items stays quick. */
+  /**
+   * Starts a search for the items that must come earlier, or later. It visits each node of the graph only once for each
+   * key.
+   */
   walk(side: Side, kinds: (kind: TieKind) => boolean = () => true): Walk {
     const own = side === 'earlier' ? 'later' : 'earlier';
     const rules = this.#rules
@@ -173,7 +182,7 @@ export class Ties {
     };
   }
 
-  /** The seeds, and those of `among` that cannot be applied before them. */
+  /** The given items, and those of `among` that cannot be applied before them. */
   waitingFor(
     seeds: Iterable<Item>,
     among: (item: Item) => boolean,

@@ -10,7 +10,7 @@ export const REST = 'rest';
 /** The stage that the changes and the hooks of a destroy are reported under. */
 export const DESTROY = 'destroy';
 
-/** A stage that azstage makes up. */
+/** A stage that azstage infers from the graph, such as that of a provider's own objects. */
 export interface Inferred {
   name: string;
   reason: string;
@@ -23,7 +23,7 @@ export interface Work {
   changes: Change[];
   /** The instances that the plan leaves as they are. */
   unchanged: Address[];
-  /** Why each deferred block is so. */
+  /** The blocks that cannot be planned yet, each with the reason. */
   deferred: ReadonlyMap<string, string>;
   graph: Dependencies;
   /** The dependencies that state remembers, which order deletes. */
@@ -43,13 +43,13 @@ export interface Work {
   until?: string;
   /** The plan is applied as it is, so azstage adds no pass of its own accord. */
   asItIs?: boolean;
-  /** What failed on contention; these go one at a time. */
+  /** The addresses that failed because another operation was in progress. They are retried one at a time. */
   contended: ReadonlySet<string>;
   /** Whether the relay sees a change's calls to its provider, and so can delay or decline them. */
   relayed: (change: Change) => boolean;
 }
 
-/** Something that gets a place in a pass: a change, or without one a deferred block. */
+/** Something that is put in a pass. It is a change, or a deferred block if `change` is absent. */
 export interface Item {
   address: Address;
   change?: Change;

@@ -35,7 +35,7 @@ interface Running {
   /** Reads what Terraform has printed so far, so that the run hears of that before the relay's next message. */
   catchUp(): void;
   ended: AbortController;
-  /** Takes the answer to `begin` or `end`. */
+  /** Called with the relay's answer to the message `begin` or `end`. */
   answer?(env: NodeJS.ProcessEnv): void;
   /** Terraform has connected to a provider through the relay. */
   connected?: boolean;
@@ -151,7 +151,7 @@ export class Relay {
 
   /**
    * azurerm takes a quarter of a second to start, so the relay starts a provider ahead of the command that will
-   * configure it. That for an apply starts while the plan's provider signs in, even if there is then nothing to apply.
+   * configure it. The apply's provider starts while the plan's signs in, even if there is then nothing to apply.
    */
   #processesNeeded(args: string[]): CommandStart['needs'] {
     const { applies = true } = this.options;

@@ -35,7 +35,10 @@ export class Coverage {
     for (const text of this.#untold.splice(0)) this.tell(text);
   }
 
-  /** `provider` is that of a planned change, so Terraform has talked to it, through the relay or past it. */
+  /**
+   * Whether this provider's calls go through the relay. It is asked only after a plan, so Terraform has connected to
+   * the provider by then.
+   */
   includes(provider: string): boolean {
     const source = this.offered.find((it) => namesSource(it.source, provider))?.source;
     if (source === undefined) return false;

@@ -1,5 +1,5 @@
-// The relay's process. It stands between Terraform and its providers, and only delays, repeats or declines Terraform's own calls.
-// Terraform cannot start until this has, so it imports little.
+// The relay's process. It stands between Terraform and its providers, and only delays, repeats or declines Terraform's
+// own calls. Terraform has to wait for it to start, so it imports little.
 import { readFileSync, rmSync } from 'node:fs';
 import { ServedCommand } from './server/command.js';
 import { Engine } from './server/engine.js';
@@ -30,8 +30,9 @@ async function begin(start: Extract<ToRelay, { type: 'begin' }>): Promise<NodeJS
     ...(JSON.parse(env.TF_REATTACH_PROVIDERS || '{}') as object),
     ...(await command.listen(folder)),
   };
-  // Only an apply runs provisioners. But the scripts for them also take the relay away from a wrapper that starts
-  // `terraform` by name, and azstage has to find that out during the plan, before it relies on the relay for lanes.
+  // The scripts that keep provisioners away from the relay (server/nested.ts) are set for every command, not only for
+  // an apply. They also affect a wrapper that starts `terraform` by name, and azstage has to find that out during the
+  // plan, before it relies on the relay for lanes.
   return { TF_REATTACH_PROVIDERS: JSON.stringify(entries), ...(shield ??= shieldProvisioners(folder, env)) };
 }
 

@@ -1,4 +1,4 @@
-// The two halves of a turn of the loop: what to do, and what came of it.
+// The actions that the loop of a run can take, and the outcome of each.
 import type { Batch } from '../plan/cut/batch.js';
 import type { Pass } from '../plan/schedule.js';
 import type { Lifecycles } from '../terraform/lifecycles.js';
@@ -14,7 +14,10 @@ export interface PlanAll {
   /** What the user is told is going on. */
   label: string;
   refresh: boolean;
-  /** Nothing more can be done for deferred blocks, so their plan stands and their errors are real. */
+  /**
+   * No work is left that could help the deferred blocks, so nothing is deferred this time, and their errors fail the
+   * run.
+   */
   lastChance?: boolean;
 }
 
@@ -35,7 +38,7 @@ export interface GiveUp extends Pick<Failure, 'snippet'> {
   attempt?: Attempt;
 }
 
-/** `stages` names those that the action works on. Without it, those of the action before go on. */
+/** `stages` names the stages that the action works on. Without it, they are those of the action before. */
 export type Action = { stages?: string[] } & (
   | PlanAll
   | PlanPass
@@ -69,7 +72,7 @@ export interface PassPlanMade extends Omit<PlanPass, 'kind'>, PlanOnDisk {
   postponedRemovals?: ReadyPlan['postponedRemovals'];
 }
 
-/** Without a step, it says only that the batch has begun. */
+/** A step of a batch has been taken. If `step` is absent, the batch has only just begun. */
 export interface StepTaken {
   kind: 'step-taken';
   batch: Batch;
@@ -88,10 +91,10 @@ export interface Applied {
   failed: Attempt[];
   /** False if Terraform refused the plan as stale, or did not get the state lock. */
   began: boolean;
-  /** It reported no error, and neither an interrupt nor the relay kept anything from it. */
+  /** Terraform reported no error, the relay declined no write, and no interrupt cut the apply short. */
   clean: boolean;
   interrupted: boolean;
-  /** Where changes that the schedule does not hold are counted. */
+  /** The stage under which the summary counts changes that no pass had foreseen. */
   stage?: string;
 }
 

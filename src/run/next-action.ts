@@ -26,7 +26,8 @@ export function nextAction(state: RunState): Action {
     return backoff ?? { kind: 'plan-all', label: 'Planning', refresh: request.refresh };
   if (request.command === 'plan') return END;
 
-  // A rollout's deferred blocks leave their batch behind once they are planned.
+  // Once a rollout's deferred blocks are planned, they get new batches. The batch that waited for them still needs its
+  // `finally`.
   const scheduled = new Set(schedule.passes.flatMap(({ leaves }) => leaves.map(({ id }) => id)));
   const dropped = awaitingFinally(state.batches).find(({ id }) => !scheduled.has(id));
   if (dropped) return stepOf(dropped, 'finally');
@@ -68,12 +69,15 @@ function nextIn(state: RunState, fullPlan: FullPlan, pass: Pass): Action | undef
   const closing = goesOn && due(pass.closes.filter(canFinish), ['verify', 'bake', 'after']);
   const begun = pass.leaves.filter(({ id }) => batches.has(id));
   const action = closing || due(begun, ['finally']);
-  // A stage whose changes went into an earlier pass is taken up again only if it has something to run.
+  // If a stage's changes were all applied in an earlier pass, it is shown as running again only for a check or a hook.
   const name = action && runsSomething(action.batch, action.step) ? action.batch.stage.name : undefined;
   return action && name && !state.running.includes(name) ? { ...action, stages: [name] } : action;
 }
 
-/** A failure of something that no pass has, such as a data source, does not say what it should hold back. */
+/**
+ * After a failure, stages that do not need what failed go on. That cannot be told if what failed is in no pass, such as
+ * a data source, so then nothing new starts.
+ */
 function mayStartNewWork(state: RunState): boolean {
   const { placed } = state.schedule;
   const pending = failuresOf(state).length > 0 && new Set(pendingChanges(state).map((it) => it.address.text));

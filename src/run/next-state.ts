@@ -17,7 +17,8 @@ import { updateAll, updateEach, withNote, type RunState } from './state/run-stat
 
 /** It throws a Refusal where the outcome ends the run. It never does so for an apply that has begun. */
 export function nextState(before: RunState, outcome: Outcome, moment: Moment): RunState {
-  // A delete ends this run's claim to an object. The relay's attempts come after it, and can make a new claim.
+  // A delete has removed whatever an earlier failed create left at its address. It is recorded first, because a create
+  // that the relay retried after it may have left a new object.
   const steps = outcome.kind === 'applied' ? outcome.log.steps : [];
   const deleted = steps.filter(({ action, ok }) => action === 'delete' && ok).map(({ change }) => change);
   let state = recordRetriesInPlace(updateEach(before, deleted, afterDelete), outcome.retriedInPlace ?? []);
@@ -69,7 +70,10 @@ function wasStale(outcome: Outcome): boolean {
   return errors.some(({ diagnostic }) => isStalePlan(diagnostic));
 }
 
-/** Terraform holds the lock from its plan to its apply, so a run that has only lost that race plans again. */
+/**
+ * Another run has written the state. If this one has done nothing yet and has no plan file, it plans again, just as
+ * `terraform apply` would have after waiting for the lock. Otherwise it stops.
+ */
 function afterOtherRun(state: RunState): RunState {
   if (!isUntouched(state) || state.savedPlan) {
     throw new Refusal(

@@ -22,7 +22,7 @@ import { Recorder } from './summary/recorder.js';
 import type { Failure, Summary } from './summary/types.js';
 import { appliedCounts, writesOf } from './summary/writes.js';
 
-/** As far as a run has come. The summary makes do with that. */
+/** What a run had when it ended. The summary is made from whatever is there. */
 interface Reached {
   project?: Project;
   state?: RunState;

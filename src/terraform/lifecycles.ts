@@ -30,6 +30,11 @@ export const NO_LIFECYCLES: Lifecycles = {
   triggers: new Dependencies([], []),
 };
 
+/** The blocks that every plan changes, whichever call is the cause. */
+export function perpetualBlocks({ perpetual }: Lifecycles): Set<string> {
+  return new Set([...perpetual.values()].flatMap((blocks) => [...blocks]));
+}
+
 const CHANGING_CALL = /\b(timestamp|plantimestamp|uuid)\(\)/;
 
 /**

@@ -15,19 +15,21 @@ export interface Batch {
   /** It stays the same when the passes are cut again for deferred blocks. */
   id: string;
   stage: Stage;
-  /** What its stage names. Without any, only `verify` and `after` run. */
+  /**
+   * The changes and deferred blocks that its stage's targets match. If there are none, only `verify` and `after` run.
+   */
   items: Item[];
   /** Empty outside a rollout. */
   keys: BatchKey[];
   /** In a rollout, its number and the number of batches. It is 0 for keys that are only verified. */
   count?: { number: number; of: number };
-  /** Which of its stage's closing steps it has. */
+  /** Whether the stage's `verify` follows this batch. `runsAfter` says the same of the `after` hook. */
   verifies: boolean;
   runsAfter: boolean;
   bakeMs: number;
 }
 
-/** The batches that the run has begun, for a cut in the middle of it. */
+/** A batch that the run had already begun when the passes were cut again for deferred blocks. */
 export interface Begun {
   batch: Batch;
   /** Its `verify` and `after` have succeeded. */
@@ -38,7 +40,7 @@ export const hasWork = ({ items }: Batch): boolean => items.length > 0;
 
 export const hasGates = (batch: Batch): boolean => hasWork(batch) && batch.stage.gates.length > 0;
 
-/** Whether what needs the batch must wait for a later pass. */
+/** Whether stages and batches that come after this one need a later pass, because something is checked in between. */
 export const endsInCheckpoint = ({ stage, verifies, runsAfter }: Batch): boolean =>
   verifies || runsAfter || stage.rollout !== undefined;
 

@@ -13,7 +13,7 @@ export function batchesOf(work: Work, items: Item[], keys: Keys, begun: Begun[])
   const { stages } = work.manifest;
   const byOwner = groupBy(items, ({ owner }) => owner);
   const needsOf = new Map(stages.map(({ name, needs }) => [name, needs]));
-  // `rest` needs every stage.
+  // These stages are needed by one that has work. A change in no stage counts as needing every stage.
   const awaited = reach(
     [...byOwner.keys()].flatMap((stage) => stage?.needs ?? [...needsOf.keys()]),
     (name) => needsOf.get(name) ?? [],
@@ -39,7 +39,10 @@ export function batchesOf(work: Work, items: Item[], keys: Keys, begun: Begun[])
   return new Map(entries.filter(([, batches]) => batches.length > 0));
 }
 
-/** A batch that has passed keeps the deletes that still wait for a later stage. Its checks do not run again. */
+/**
+ * A batch whose checks have passed may still have deletes that wait for a later stage. They stay in that batch, so that
+ * its checks do not run again.
+ */
 function withWaitingDeletes({ batch, passed }: Begun, items: Item[]): Batch[] {
   const own = new Set(passed ? batch.items.map(({ address }) => address.text) : []);
   const waiting = items.filter(({ address, change }) => {
@@ -60,7 +63,10 @@ function continuing(open: Batch, batch: Omit<Batch, 'id'>): Batch {
 const isTargeted = ({ targets }: Work, address: Address) =>
   targets.length === 0 || targets.some((target) => contains(target, address));
 
-/** The user's `-target` skips the checks of the stages that it does not name, and an environment may lack a stage. */
+/**
+ * Whether a stage's checks are skipped: the user's `-target` leaves the stage out, or it has `optional_keys` and this
+ * environment has none of its instances.
+ */
 function isLeftOut(work: Work, stage: Stage, keys: Keys): boolean {
   const instances = keys.instances.get(stage) ?? [];
   return (

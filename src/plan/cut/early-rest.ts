@@ -1,11 +1,12 @@
-// Changes in no stage that go just before a turn that pauses, because a gate or a deferred block may need them.
+// Changes in no stage normally go last. But a gate or a deferred block may need one without referring to it, as a gate
+// on a private endpoint needs the DNS link. This finds the changes that go just before such a stage.
 import type { Ties } from '../ties.js';
 import type { Item } from '../work.js';
 import { hasGates } from './batch.js';
 import type { Placement } from './place.js';
 import { hasDeferred, type Sequence } from './sequence.js';
 
-/** The items that go before each turn. */
+/** For each turn (see sequence.ts), the changes in no stage that get a pass just before it. */
 export function earlyRest(
   { places, earliestRest }: Placement,
   { turns }: Sequence,
@@ -22,7 +23,8 @@ export function earlyRest(
     const mayGo = (item: Item) => {
       const { turn: own, pulled, waitsFor } = left.get(item) ?? {};
       if (item.owner || !item.change || waitsFor) return false;
-      // What follows a key stays with it, and so does a delete that is here only because Terraform orders it so.
+      // `extension["east"]` stays in the batch of `vm["east"]`. A delete that was moved here to keep Terraform's order
+      // of deletes stays here too.
       if (pulled && (ties.hasKey(item) || pulled.tie.kind !== 'reference')) return false;
       return own === turn || turn === firstPause;
     };

@@ -1,4 +1,4 @@
-// The words for a change that sits outside its stage, and for a plan that no passes can hold.
+// Tells the user why a change is not in the pass of its stage, or why a plan is refused.
 import { Refusal } from '../refusal.js';
 import type { Tie, TieKind } from '../ties.js';
 import { REST, type Item, type Work } from '../work.js';
@@ -39,7 +39,7 @@ export function whyOutside(item: Item, { pulled, waitsFor }: Place): string | un
   return text && `${/^(the|one) /.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text}.`;
 }
 
-/** What keeps a batch out of the turn of an earlier one. */
+/** A clause that names the gate, check or `--until` between the two batches. */
 function checkpointOf(
   late: Batch,
   early: Batch,
@@ -58,7 +58,7 @@ function checkpointOf(
   return `${start} waits for the ${what} of stage ${checked.stage.name}`;
 }
 
-/** Of a chain of ties, the first of these kinds is the one to tell of. */
+/** A refusal can have several causes in a row. The message starts with the first of these kinds that it has. */
 const TELLING: TieKind[] = ['shared-value', 'perpetual-diff', 'create-before-destroy', 'delete-order'];
 
 export function refusalOf(

@@ -1,9 +1,10 @@
-// Gives each item its turn, where Terraform's order and the manifest's meet.
+// Decides in which turn (see sequence.ts) each change is applied, where Terraform's order and the manifest's disagree.
 //
-// An item starts in the turn of its batch, or in that of `rest`. Where it is tied to an item of a later turn:
-// - that item is pulled forward, if it passes no checkpoint on the way;
-// - or else the first one waits, if it is only a delete;
-// - or else the plan is refused.
+// A change starts in the turn of its stage or batch, or in the last one if it is in no stage. If Terraform would apply
+// a change of a later turn before it:
+// - that later change is moved forward, provided that it skips no gate, `verify` or other checkpoint;
+// - otherwise the first change waits for the later one, provided that it is only a delete;
+// - otherwise the plan is refused.
 import { softPrerequisites } from '../soft-order.js';
 import { isRemoval, type Tie, type Ties } from '../ties.js';
 import type { Item, Work } from '../work.js';
@@ -19,13 +20,13 @@ interface Trail {
 
 export interface Place {
   turn: number;
-  /** For an item that was pulled forward. `origin` is what needs it there. */
+  /** Set if the item was moved to an earlier turn. `origin` is the change that needs it there. */
   pulled?: Required<Trail>;
   /** For a delete that waits, the item of a later stage that it waits for. */
   waitsFor?: Item;
 }
 
-/** The ties that lead from a change to another, which it needs first and which is behind a checkpoint. */
+/** The ties that lead from a change to one that it needs first, and that is still behind a checkpoint. */
 export type BlockedChain = [Tie, ...Tie[]];
 
 /** Searches from each seed in turn. An item belongs to the first search that reaches it. */
@@ -77,7 +78,7 @@ export class Placement {
     else for (const item of items) this.places.set(item, { turn: this.#home(item) });
   }
 
-  /** Whether a tie must hold across a checkpoint too. */
+  /** Whether two tied changes must keep their order even with a checkpoint between them. If not, stage order wins. */
   readonly isFirm = ({ kind, earlier, later }: Tie): boolean => {
     if (kind === 'delete-order' || (kind === 'create-before-destroy' && this.dropsOldObjects))
       return !this.#ignoringDeleteOrder.has(earlier);
@@ -95,14 +96,20 @@ export class Placement {
     return (batch && this.sequence.earliest.get(batch)) ?? 0;
   }
 
-  /** A deferred block can wait if stages share it by key. Its changes are cut again once they are planned. */
+  /**
+   * Whether an item may be put off to a later turn than its stage's: a delete, a change in no stage, or a deferred
+   * block that several stages share by key. Such a block's changes get their own passes once they are planned.
+   */
   #canWait(item: Item): boolean {
     const { owner, change, old } = item;
     if (!change) return owner?.targets.some(({ text }) => text.includes('[')) ?? true;
     return !owner || old === true || isRemoval(item);
   }
 
-  /** An item in no stage goes by the `ignore_delete_order` of the stage whose changes it follows. */
+  /**
+   * The items that `ignore_delete_order` holds for: those of a stage that sets it, and those in no stage that depend on
+   * them.
+   */
   #findIgnoring(): Set<Item> {
     const seeds = this.items.filter(({ owner }) => owner?.ignoreDeleteOrder);
     return this.ties.waitingFor(
@@ -112,7 +119,10 @@ export class Placement {
     );
   }
 
-  /** For each item, the one with the latest checkpoint among all that it needs first. */
+  /**
+   * For each item, finds the one that it has to wait longest for: of all that it needs first, the one with the latest
+   * checkpoint.
+   */
   #behind(earliest: (item: Item) => number): Map<Item, Trail> {
     const walk = this.ties.walk('later', (kind) => kind !== 'delete-first');
     const seeds = this.items
@@ -139,7 +149,8 @@ export class Placement {
     const home = (item: Item) => this.#home(item);
     const isRest = (item: Item) => !item.owner && !ties.hasKey(item);
 
-    // What is in no stage stays behind every `verify`, unless a change that cannot wait needs it, or it is only removed.
+    // A change in no stage waits until every `verify` has passed. The exceptions are a plain delete, and a change that
+    // a stage needs first.
     const firmly = ties.walk('earlier', (kind) => kind !== 'delete-first');
     const needed = search(
       inOrder(
@@ -165,7 +176,8 @@ export class Placement {
     const mayJoin = (item: Item, turn: number) =>
       earliest(blockerOf(item)) <= turn && (!isRest(item) || earliestRest <= turn);
 
-    // A tie that was passed over in one turn may count in the next, so each turn gets a walk of its own.
+    // A walk gives each tie only once, and one that is ignored in this turn may count in the next. So each turn starts
+    // a new walk.
     let [walk, current] = [ties.walk('earlier'), 0];
     const found = search(inOrder(items, start), (item, origin) => {
       const turn = start(origin);

@@ -34,7 +34,8 @@ export function cutRollout(work: RolloutWork): Omit<Batch, 'id'>[] {
     items: some.flatMap(({ index }) => byKey.get(index) ?? []),
   }));
 
-  // Keys that have no changes are verified before the batch that they precede, so a rerun cannot get past a sick one.
+  // Keys without changes are verified before the next batch starts. Otherwise a rerun would find nothing to do at a
+  // sick canary, and go on to production.
   const seen = new Set(begun.flatMap(({ batch }) => batch.keys.map(({ index }) => index)));
   const quiet = (some: BatchKey[]): Part[] => {
     const unchanged = some.filter(({ index }) => !byKey.has(index) && !seen.has(index));
@@ -84,7 +85,7 @@ function sortedKeys({ rollout, levels }: RolloutWork, byKey: Map<string | undefi
     .sort((a, b) => place(a) - place(b) || naturally(a.text, b.text));
 }
 
-/** A share is rounded down, so that no more than that is ever down. */
+/** A percentage is rounded down, so that `25%` never takes more than a quarter of the keys down. */
 function inSizes(keys: BatchKey[], { batch }: Rollout, total: number, earlier: number): BatchKey[][] {
   const batches: BatchKey[][] = [];
   for (let start = 0; start < keys.length;) {
@@ -95,7 +96,7 @@ function inSizes(keys: BatchKey[], { batch }: Rollout, total: number, earlier: n
   return batches;
 }
 
-/** What has no key goes with the first batch, or with the last if it depends on keyed changes. */
+/** A change without a key goes with the first batch, or with the last if it depends on changes that have one. */
 function withKeyless(parts: Part[], keyless: Item[], { graph }: RolloutWork): Part[] {
   const below = graph.below(parts.flatMap(({ items }) => items.map(blockOf)));
   const pick = (isDeferred: boolean, isBelow: boolean) =>

@@ -1,4 +1,5 @@
-// Puts the batches in one sequence. Each place in it is a turn, and the changes of a turn become a pass.
+// Puts the stages and batches in the order in which they run. Each place in that order is a "turn". Stages that do not
+// need each other can share a turn, and each batch of a rollout has its own. The changes of a turn become a pass.
 import { alg, Graph } from '@dagrejs/graphlib';
 import type { Stage } from '../../manifest/types.js';
 import { reach } from '../../terraform/graph.js';
@@ -54,7 +55,7 @@ export function sequenceOf(work: Work, batches: Map<Stage, Batch[]>, ties: Ties)
   return { ...sequence, earliest: earliestTurns(work, batches, sequence) };
 }
 
-/** The same batches, all in the turn of `rest`. */
+/** The same batches in a single turn, for a plan that has to be applied in one pass. */
 export function inOneTurn({ turns, needs }: Sequence): Sequence {
   const first = new Map(turns.flat().map((batch) => [batch, 0]));
   return { turns: [turns.flat()], turnOf: first, earliest: first, needs };
@@ -87,7 +88,10 @@ function earliestTurns(
   return earliest;
 }
 
-/** Stages that the manifest leaves unordered follow Terraform's order, so that none has to pass another's checks. */
+/**
+ * If a stage uses a resource of another, it needs that stage even where the manifest does not say so. Otherwise that
+ * resource would have to be applied ahead of its own stage's gate.
+ */
 function withImpliedNeeds({ manifest }: Work, batches: Map<Stage, Batch[]>, ties: Ties) {
   const needs = new Map<string, readonly string[]>(manifest.stages.map((it) => [it.name, it.needs]));
   const isChain = manifest.stages.every(

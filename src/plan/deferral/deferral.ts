@@ -7,7 +7,7 @@ import type { Membership } from '../stages/membership.js';
 import { groupBy } from '../../collections.js';
 import { blockOf } from '../../terraform/address.js';
 
-/** An error of the full plan, placed in the graph. */
+/** An error of the full plan, with the nodes of Terraform's graph that it is about. */
 export interface PlanError {
   /** Several where the error does not say in which call of a module it is, or has no place at all. */
   nodes: string[];
@@ -29,7 +29,7 @@ export interface DeferralInput {
   opened: ReadonlySet<string>;
   /** Databricks blocks that name their workspace in `provider_config`. */
   workspaceScoped: string[];
-  /** The user's `-target` leaves out every other node. */
+  /** False for a node that the user's `-target` leaves out. */
   inScope: (node: string) => boolean;
 }
 
@@ -136,7 +136,10 @@ function awaitedByLookup(node: string, { graph, changes }: DeferralInput): strin
   return (awaited.find((it) => nearest.includes(blockOf(it))) ?? awaited[0])?.address.text;
 }
 
-/** Of the calls of one module, those where the block got no plan. */
+/**
+ * A module may be called several times, and an error does not say in which call. These are the calls in which the block
+ * got no plan.
+ */
 function notPlanned(nodes: string[], { plan, changes }: DeferralInput): string[] {
   const planned = new Set([...plan.unchanged.map(({ block }) => block), ...changes.map(blockOf)]);
   const missing = nodes.filter((node) => !planned.has(node));

@@ -1,4 +1,5 @@
-// What can go wrong when resources that already exist are deferred: no plan holds them and their ancestors.
+// What can go wrong when resources that already exist are deferred. No single plan then has both them and what they
+// depend on, so Terraform cannot order their deletes or evaluate their `replace_triggered_by`.
 import { isDeepStrictEqual } from 'node:util';
 import { blockOf, leadingAddress, resourceOf, type Address } from '../../terraform/address.js';
 import { reach } from '../../terraform/graph.js';
@@ -12,7 +13,7 @@ export interface Hazard {
   dependents: Address[];
 }
 
-/** Deletes and replacements that would happen under deferred instances in state. */
+/** The deletes and replacements of objects that deferred instances in state still depend on. */
 export function findHazards(
   work: Pick<Work, 'changes' | 'graph' | 'stateGraph'>,
   existing: Address[],

@@ -16,7 +16,7 @@ export class InstancesByKey<Instance extends Keyed> {
   readonly #places: Map<Instance, number>;
   readonly #byKey: Map<string, { instance: Instance }[]>;
   readonly #byHolders: Instance[][];
-  /** For the holders of a dependency, the instances that use it whatever its keys are. */
+  /** The instances that use a dependency whatever its key is, by the blocks and module calls that give it its keys. */
   readonly #usingAny = new Map<string, Instance[]>();
 
   constructor(

@@ -1,5 +1,6 @@
-// Terraform's graph joins blocks, so to Terraform `app["east"]` depends on every `plan`. Where the manifest parts
-// blocks by key, azstage takes it that an instance uses only the instances that have its own key.
+// Terraform's graph joins blocks, so to Terraform `app["east"]` depends on every instance of `plan`. A block is
+// "parted" if the manifest puts its keys in different stages or batches. azstage takes it that an instance of such a
+// block uses only the instances that have its own key.
 import { groupBy } from '../../collections.js';
 import type { Stage } from '../../manifest/types.js';
 import type { Address } from '../../terraform/address.js';
@@ -48,7 +49,10 @@ export class Keys {
     });
   }
 
-  /** Parts each holder whose keys go to different stages. Returns the holders that have an instance in a stage. */
+  /**
+   * Marks each block or module call as parted whose keys go to different stages. Returns those that have an instance in
+   * a stage.
+   */
   #partByStage(): Set<string> {
     const staged = new Set<string>();
     const siblings = new Map<string, { holder: string; stages: Map<string, Set<Stage | undefined>> }>();

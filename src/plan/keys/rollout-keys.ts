@@ -22,7 +22,10 @@ interface Holder {
   changedKeys: number;
 }
 
-/** Gives the first key of an address that the stage's targets leave open. */
+/**
+ * Gives the first key of an address that the stage's targets do not name. With the target `module.env["prod"]`, that of
+ * `module.env["prod"].vm.this["east"]` is `["east"]`.
+ */
 export function openLevelIn({ targets }: Stage): (address: Address) => Level | undefined {
   const keyed = targets
     .filter(({ text }) => text.includes('['))
@@ -33,7 +36,10 @@ export function openLevelIn({ targets }: Stage): (address: Address) => Level | u
   };
 }
 
-/** `plan["eu"]` under `app["canary"]` has no key: it has keys of another kind, and every batch may use it. */
+/**
+ * A block with keys of another kind is left out. If `app["canary"]` uses `plan["eu"]`, "eu" is not a key of the
+ * rollout, and every batch may use that plan.
+ */
 export function rolloutKeys(
   stage: Stage,
   instances: Address[],
@@ -71,7 +77,7 @@ export function rolloutKeys(
   };
 }
 
-/** Whether the manifest points at a holder's keys, in `order` or with `[each.key]`. */
+/** Whether the manifest names the keys of this block or module call, in `order` or with `[each.key]`. */
 function isNamedBy(stage: Stage): (holder: Holder) => boolean {
   const first = new Set(stage.rollout?.order.map(({ text }) => text));
   const references = templatesOf(stage)

@@ -2,10 +2,6 @@ import { contains, resourceOf, stepsOf, withoutKeys, type Address } from '../../
 
 export type Matcher = (address: Address) => boolean;
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
 /**
  * Whether a text is `parts` with anything between them. Taking each part at its first place is enough, whereas a
  * regular expression would try every combination of places.

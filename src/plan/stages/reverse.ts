@@ -43,7 +43,10 @@ function wishes(deletes: Change[], { manifest, membership, inferred, graph }: Wo
   ];
 }
 
-/** Terraform's own dependencies always win: no delete waits for one that cannot start before it has ended. */
+/**
+ * Terraform's dependencies always win. If Terraform must delete `a` before `b`, `a` is never held for `b`, as that
+ * would wait for ever.
+ */
 export function deleteOrder(work: Work, changes: Change[]): DeleteOrder[] {
   const deletes = work.destroy ? changes.filter(destroys) : [];
   type Node = string | Change | Change[];

@@ -1,4 +1,4 @@
-// A destroy takes the stages in reverse. This follows which deletes have ended, and so which may start.
+// A destroy takes the stages in reverse. This keeps track of which deletes have ended, and so of which may start.
 import type { DeleteOrder } from '../../plan/stages/reverse.js';
 import type { Message } from '../../terraform/stream.js';
 

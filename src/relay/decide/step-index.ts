@@ -9,7 +9,9 @@ export function requiredOf(action: string, { before = [], after = [] }: Partial<
   ];
 }
 
-/** Files each step under its id, and under that one of its required values which the fewest changes share. */
+/**
+ * Indexes each step by its id, and by the planned value that the fewest other changes have, which is usually its name.
+ */
 export class StepIndex<Step extends { kind: string; id?: string; required: string[] }> {
   readonly #changesWith = new Map<string, number>();
   readonly #steps = new Map<string, Set<Step>>();

@@ -14,7 +14,7 @@ export interface Call extends LaneWrite {
   throttle: Throttle;
 }
 
-/** `unsent` says why a write is answered with an error instead. */
+/** How a call's wait ends: it goes to its provider, or it is answered with an error, for the reason in `unsent`. */
 export type Turn = 'go' | { unsent: string };
 
 interface Held {

@@ -84,7 +84,10 @@ export class ServedCommand {
     this.#events.emit('started');
   }
 
-  /** If the relay cannot serve this Terraform, its calls wait until azstage knows that. From now on they get errors. */
+  /**
+   * If the relay cannot serve this Terraform, its calls wait until azstage has heard of that. This ends the wait with
+   * errors.
+   */
   dismiss(): void {
     this.#events.emit('dismissed');
   }

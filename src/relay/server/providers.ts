@@ -60,7 +60,7 @@ export class Providers {
     this.latest = (await Promise.all(all.map(open))).flat();
   }
 
-  /** For a Terraform that azstage has started with no wrapper between. */
+  /** The providers for a Terraform that azstage has started itself, with no wrapper script in between. */
   direct(env: NodeJS.ProcessEnv): Provider[] {
     return this.#in({ cwd: this.#cwd, env });
   }

@@ -115,7 +115,7 @@ function confinementOf(pid: number): unknown[] {
   ];
 }
 
-/** Whether a provider that was started for the one can serve the other. */
+/** Whether a provider that was started with one folder and environment can serve a Terraform that has the other. */
 export function areAlike(one: Surroundings, other: Surroundings): boolean {
   const names = Object.keys({ ...one.env, ...other.env }).filter((name) => !SHELLS_OWN.includes(name));
   return (

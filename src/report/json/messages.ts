@@ -1,5 +1,5 @@
 // Messages in the shape of Terraform's machine-readable UI.
-import { createRequire } from 'node:module';
+import { ownVersion } from '../../own-version.js';
 import type { Summary } from '../../run/summary/types.js';
 import type { Diagnostic } from '../../terraform/diagnostic.js';
 import { inertJson } from '../text.js';
@@ -31,8 +31,7 @@ export function versionMessage(tool?: Summary['tool']): OutgoingMessage {
     const key = tool.name === 'OpenTofu' ? 'tofu' : 'terraform';
     return message('version', `${tool.name} ${tool.version}`, { [key]: tool.version, ui: UI_VERSION });
   }
-  const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
-  return message('version', `azstage ${version}`, { ui: UI_VERSION });
+  return message('version', `azstage ${ownVersion()}`, { ui: UI_VERSION });
 }
 
 /** `data` is the news for programs, as `text` is for people. */

@@ -21,7 +21,7 @@ interface Difference {
 export interface ReviewResult {
   warning?: Note;
   show: boolean;
-  /** Comes after the plan is shown. */
+  /** If `show` is set too, the plan is shown first. */
   refusal?: Refusal;
   ask: boolean;
   /** What counts as approved if the run goes on. */
@@ -54,7 +54,7 @@ export function decideOnReview(state: RunState, review: Review): ReviewResult {
   const { first, changes, hazards } = review;
   const interactive = isInteractive(request);
   const refuse = (refusal: Refusal) => ({ refusal, show: first, ask: false, approves: [] });
-  // The check before the apply deals with what a failed create has left.
+  // Replacing what this run's failed create left is judged later, in pass/check.ts, where it fails only that address.
   const planned = changes.filter((it) => !redoesCreate(at(state, it.address.text), it));
   const guarded = protectedChanges(manifest, request.allowDelete, planned);
   if (guarded.length > 0) return refuse(protectionRefusal(guarded));
@@ -74,7 +74,8 @@ export function decideOnReview(state: RunState, review: Review): ReviewResult {
   if (forbidden.length > 0) return refuse(beyondPolicy(forbidden, savedPlan !== undefined));
   const undoing = differing.filter(({ change }) => undoes(at(state, change.address.text), change));
   if (undoing.length > 0 && !interactive) return refuse(undoesOwnWork(undoing));
-  // Only passes that were cut for a delete keep Terraform's order for it, so a yes at the prompt is not enough.
+  // A delete that turns up in the middle of a run has no place in the passes, so it could run out of Terraform's order.
+  // A yes at the prompt allows it only if the passes were cut again for this plan.
   const unshown = unshownDeletes(
     state,
     surprises.map(({ change }) => change),
@@ -92,7 +93,7 @@ export function decideOnReview(state: RunState, review: Review): ReviewResult {
   };
 }
 
-/** One message for all the refusals of a plan. Most follow from the first, and end with it. */
+/** One message for all the refusals of a plan. It explains the first, because mending that usually mends the others. */
 function together(first: Refusal, all: Refusal[]): Refusal {
   const others = [...new Set(all.map(({ message }) => message))].slice(1);
   if (others.length === 0) return first;
@@ -101,7 +102,10 @@ function together(first: Refusal, all: Refusal[]): Refusal {
   return new Refusal(first.kind, first.addresses, first.message, advice);
 }
 
-/** Without a policy, a saved plan allows its deferred blocks nothing, and any other run allows them all. */
+/**
+ * What a deferred block may change without being shown. By default that is nothing for a saved plan, and anything
+ * otherwise.
+ */
 export function deferredPolicy(
   { request, layout: { graph, membership } }: Pick<RunState, 'request' | 'layout'>,
   address: Address,

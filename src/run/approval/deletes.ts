@@ -28,7 +28,9 @@ export function unshownDeletes(state: Resources, changes: Change[]): Refusal | u
   );
 }
 
-/** What this run's own failed create left is the one exception. */
+/**
+ * Why the approved plan does not cover this delete. Deleting what this run's own failed create left is always covered.
+ */
 function whyUnshown(change: Change, resource: Resource): string | undefined {
   const { approved, failedCreate, written } = resource;
   const { action, deposed, createFirst, forgetsOld, before } = change;

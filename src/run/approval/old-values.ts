@@ -1,4 +1,5 @@
-// Under `--resume`, state has moved on since the plan was saved. This tells that plan's own traces from others' work.
+// Under `--resume`, state has changed since the plan was saved. This tells an earlier apply of that plan from someone
+// else's work.
 import { isDeepStrictEqual } from 'node:util';
 import type { Change } from '../../terraform/plan.js';
 import { entriesOf, hasUnknown, memberOf } from '../../terraform/values.js';
@@ -10,7 +11,7 @@ export function otherOldValue({ action, before, after }: Change, approved: Chang
     const [old, wanted, next] = [approved.before, approved.after, after].map((it) => memberOf(it, name));
     if (isDeepStrictEqual(now, old)) return false;
     if (action !== 'update') return true;
-    // An update leaves this value alone, or a failed one has written it already.
+    // A changed value is harmless if the update does not touch it, or if an update that failed has written it already.
     const wasWritten = isDeepStrictEqual(now, wanted) || (hasUnknown(wanted) && hasUnknown(next));
     return !isDeepStrictEqual(now, next) && !wasWritten;
   });

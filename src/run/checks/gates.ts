@@ -93,7 +93,7 @@ function occasionsOf(batch: Batch, kind: CheckKind): DueCheck[] {
 
 /** Gives a function that fills in the references of a check, or tells why it cannot. */
 async function preparer(tools: Tools, state: RunState, batch: Batch) {
-  // The command of a check may be what lets another run in.
+  // This run's own state serial is read first, so that a write by the check's command is noticed as another run's.
   await tools.stateWatch.settle();
   const applied = [...state.resources.values()].flatMap((it) => (isDone(it) && it.approved) || []);
   await learnNewSecrets(tools, state.request, applied, state.hasRead);

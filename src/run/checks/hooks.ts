@@ -24,7 +24,10 @@ export async function tryBatchHooks(
   return tryHooks(tools, state, hooks, { kind, stage: batch.stage.name }, place, valuesBefore);
 }
 
-/** None runs after a no at the prompt or an interrupt, which both mean that nothing more is to be started. */
+/**
+ * Runs `on_success` or `on_failure`. Neither runs after a no at the prompt or an interrupt, which both mean that
+ * nothing more is to be started.
+ */
 export async function tryEndingHooks(
   tools: Tools,
   state: RunState,
@@ -60,7 +63,10 @@ export async function tryEndingHooks(
   );
 }
 
-/** Resolves to the first failure. That ends the hook, except in `finally`, where every key needs its command. */
+/**
+ * Runs the commands in order, and resolves to the first failure. The rest are then skipped, except in `finally`: every
+ * drained key has to be put back.
+ */
 async function tryHooks(
   tools: Tools,
   state: RunState,

@@ -11,7 +11,7 @@ import { currentState } from '../project/state-watch.js';
 import type { Tools } from '../project/tools.js';
 import type { RunState } from '../state/run-state.js';
 
-/** It reads the state, and each output, at most once. So one serves one step of a batch. */
+/** It reads the state and each output only once, so each step of a batch makes a new one to see fresh values. */
 export class References {
   #current?: Promise<State>;
   readonly #refreshed = new Map<string, Promise<{ plan?: Plan; error?: Diagnostic }>>();
@@ -73,7 +73,10 @@ export class References {
     );
   }
 
-  /** Targeted passes may have written an output in part, and read a data source not at all. */
+  /**
+   * Reads a value with a `-refresh-only` plan, because targeted passes can leave an output incomplete and a data source
+   * unread.
+   */
   #refresh(node: string): Promise<{ plan?: Plan; error?: Diagnostic }> {
     const { tools, state } = this;
     const { graph } = state.layout;

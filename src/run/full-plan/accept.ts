@@ -1,4 +1,4 @@
-// Makes a full plan the run's work.
+// Takes the changes of a full plan as the work that is left, and cuts them into passes where that is due.
 import { ManifestError } from '../../manifest/problems.js';
 import { checkKeys } from '../../plan/keys/check-keys.js';
 import { inferFromDeferred } from '../../plan/stages/infer.js';
@@ -82,7 +82,7 @@ export function acceptFullPlan(given: RunState, made: FullPlanMade): RunState {
   return !first && unexpected.filter(isShown).some(isSurpriseAfter(before)) ? countSurprise(next) : next;
 }
 
-/** The first plan of a deferred block is no surprise. */
+/** Whether a change counts against the limit in approval/surprises.ts. The first changes of a deferred block do not. */
 function isSurpriseAfter(state: RunState): (change: Change) => boolean {
   const seen = new Set(addressesWhere(state, ({ approved }) => approved).map(withoutKeys));
   return ({ address: { block } }) => !state.deferred.has(block) || seen.has(block);

@@ -26,7 +26,7 @@ interface Suspects {
   stranded: string[];
 }
 
-/** Places each error of a full plan in the graph. */
+/** Finds the nodes of Terraform's graph that each error of a full plan is about. */
 export async function locateErrors(
   tools: Pick<Tools, 'project' | 'recorder'>,
   state: RunState,

@@ -1,4 +1,5 @@
-// Makes a full plan: one with no targets but the user's. Its only errors may be those of deferred blocks.
+// Makes a full plan, which has no `-target` but the user's. It fails on any error that deferring a block does not
+// explain.
 import { lstatSync, rmSync } from 'node:fs';
 import { checkAdoptions, refuseUnknownAdoptions } from '../../recover/adopt.js';
 import { addressOf, withoutKeys } from '../../terraform/address.js';

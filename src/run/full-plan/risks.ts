@@ -62,7 +62,10 @@ function hazardText({ destroyed: { address, action }, dependents }: Hazard): str
   );
 }
 
-/** Going past a gate, or out of the manifest's order, is not for azstage to decide. */
+/**
+ * Refuses a run that is limited to one pass although the manifest needs several. It would skip gates or break the order
+ * of stages.
+ */
 export function onePassRefusals({ schedule, request }: RunState): Refusal[] {
   if (schedule.passes.filter(({ items }) => items.length > 0).length < 2) return [];
   const advice =
@@ -73,7 +76,10 @@ export function onePassRefusals({ schedule, request }: RunState): Refusal[] {
   return [new Refusal('one-pass', [], "One pass cannot keep the manifest's stages and gates", advice)];
 }
 
-/** A trigger is forgotten once it is applied, so it is not applied unless its replacement is sure to follow. */
+/**
+ * `replace_triggered_by` fires only in the plan that changes the trigger. If the dependent is deferred, the trigger is
+ * refused unless azstage is sure that it can replace the dependent afterwards.
+ */
 function lostTrigger(state: RunState, { address, trigger, certain }: Triggered): Refusal | undefined {
   const refuse = (advice: string) => {
     const cause = `${trigger.address.text} may trigger the replacement of the deferred ${address.text}`;

@@ -60,7 +60,7 @@ export async function applyPlan(tools: Tools, state: RunState, ready: ReadyPlan)
   if (result.errors.length === 0 && !interrupted) log.completeAll(clock.now());
   const failedSteps = [...log.unfinished.values()].map(({ change }) => change);
   const errors = withAddresses(withoutFollowOnErrors(sent), failedSteps);
-  // After an interrupt, only the stream can say that nothing was left out.
+  // An interrupted apply can end without an error, so its `-json` output is checked for changes that it did not make.
   const clean =
     errors.length + unsent.length === 0 &&
     !(interrupted && changes.some((it) => writes(it) && log.remainder(it)));

@@ -86,7 +86,8 @@ function refuseUnlessOpen(state: RunState, stage: Stage, change: Change, isRepea
   );
   if (stage.rollout && earlier.some((it) => !hasPassed(state.batches, it)))
     throw tooEarly(change, `an earlier batch of stage ${stage.name}`);
-  // A delete may wait for a later stage, and a diff that never goes away may come back. All else would go unchecked.
+  // Once a batch's checks have run, a further change in it would go unchecked. The exceptions are a delete that waited
+  // for a later stage, and a diff that never goes away.
   const mayFollow = isRepeat || action === 'delete' || action === 'no-op';
   if (!mayFollow && isClosed(progress)) throw tooLate(state, change, stage);
 }

@@ -1,4 +1,5 @@
-// Provider actions, Terraform 1.14's `action` blocks. State keeps no trace of one that is still to come.
+// Provider actions are the `action` blocks of Terraform 1.14. State does not remember an action that was planned and
+// never ran.
 import { groupBy } from '../../collections.js';
 import { isActionFailure } from '../../terraform/known-diagnostics.js';
 import type { Applied } from '../action.js';

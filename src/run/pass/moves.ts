@@ -24,8 +24,8 @@ export function withMoves(
 }
 
 export function recordMoves(state: RunState): RunState {
-  // Terraform may now move such an object once more, and that is recorded too. No pass was cut for its new address,
-  // so its delete stays approved only if there is no checkpoint for it to wait at.
+  // Once a module's move is in state, Terraform may move an object in it to or from `[0]` (see plan/moves.ts), which is
+  // recorded next. No pass has that new address, so the object's delete stays approved only if no checkpoint is left.
   const shifted = pendingMoves(state).flatMap((change) => {
     const address = addressOnceRecorded(change);
     return address ? { ...change, address, movedFrom: undefined } : [];

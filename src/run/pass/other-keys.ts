@@ -12,7 +12,10 @@ import { hasCheckpointLeft, outlookOf } from '../state/outlook.js';
 import { changeAt } from '../state/resource.js';
 import { at, type RunState } from '../state/run-state.js';
 
-/** The later creates that the pass has to take along. It throws where they may not join it. */
+/**
+ * The creates of later passes without which this one cannot be planned. It throws if they have to wait for a
+ * checkpoint.
+ */
 export function missingCreates(state: RunState, { pass, changes }: PlanPass, errors: Diagnostic[]): Change[] {
   const error = errors.find(isInvalidIndex);
   if (!error) return [];

@@ -61,7 +61,7 @@ async function planWith(
     const { file, errors } = await plan(tools, state, { ...call, targets: [...targets] });
     const moves = errors.flatMap(excludedMoves);
     if (moves.some((address) => !state.moves.has(address))) return { kind: 'moves-listed', addresses: moves };
-    // Once a module's move is recorded, Terraform moves an object in it to or from `[0]`, which is then a surprise.
+    // Terraform can ask for a move that is already recorded, if an object in a moved module also gains or loses `[0]`.
     if (widen(moves)) continue;
     // Terraform wants whatever `replace_triggered_by` refers to in the plan, even if it has no change.
     const unplanned = errors
@@ -74,7 +74,8 @@ async function planWith(
     const failedCreates = changes.filter(({ address }) => at(state, address.text).failedCreate);
     if (errors.some(isCycle) && isPart(failedCreates))
       return planWith(tools, state, { ...action, changes: failedCreates }, removals);
-    // The targets may name a deferred block, for a replacement to inherit its `create_before_destroy`.
+    // A deferred block may be a target, so that a replacement inherits its `create_before_destroy`. If the plan then
+    // fails, first apply what that block waits for, or else plan without it.
     if (
       errors.length > 0 &&
       !avoidsDeferred &&
@@ -108,7 +109,7 @@ async function planWith(
     const avoidable = repeats.map(blockOf).filter((block) => !named.has(block));
     if (widen(avoidable.map(noInstanceOf))) {
       for (const block of avoidable) repeating.add(block);
-      // What needed a trigger in the plan may be kept out now.
+      // The block that needed these triggers in the plan may be one of those that are now kept out.
       for (const trigger of triggers) targets.delete(trigger);
     } else if (widen(targetsOfReaders(repeats))) continue;
     else if (!refresh && state.request.refresh && !stillShows(changes, expected)) refresh = true;

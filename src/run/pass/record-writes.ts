@@ -23,7 +23,7 @@ export function recordWrites(before: RunState, after: RunState, { ready, log, st
     const silent = unannounced(resource, change, start).filter(
       ({ action }) => isDone(resource) || (action === 'import' && log.steps.length > 0),
     );
-    // The create of a leftover that is kept has happened, although Terraform saw it fail.
+    // A leftover that is imported and kept counts as created: Azure made it, although Terraform saw the create fail.
     const isKept = earlier.leftover && change.action !== 'replace' && silent.length > 0;
     const kept: NewWrite[] = isKept ? [{ action: 'create', order: start }] : [];
     const steps = log

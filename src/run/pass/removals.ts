@@ -2,6 +2,7 @@
 // If that delete belongs to a later pass, an earlier pass would apply other values than the approved ones. So its
 // plan gets the delete too, which Terraform is made to try last, and which the relay then declines.
 import { isDeepStrictEqual } from 'node:util';
+import { NOT_RELAYED } from '../../plan/cut/old-objects.js';
 import { listed, Refusal } from '../../plan/refusal.js';
 import { blockOf } from '../../terraform/address.js';
 import { withDeletesLast } from '../../terraform/deletes-last.js';
@@ -75,7 +76,10 @@ function differing(changes: Change[], one: Change[], other: Change[]): Change[] 
   );
 }
 
-/** State keeps the order that is set here, so it must suit all the passes that are left. */
+/**
+ * The deletes that must go last, so that these can. State remembers that order, so it is worked out for all the passes
+ * that are left.
+ */
 function deletedWith(state: RunState, removals: Change[]): string[] {
   const { plan = EMPTY_PLAN } = state.fullPlan ?? {};
   return deletesToPutLast(removals.map(addressText), { changes: pendingChanges(state), state: plan.state });
@@ -87,7 +91,7 @@ function whyNotWait(
   made: PassPlanMade,
   removal: Change,
 ): string | undefined {
-  if (!relay.covers(removal)) return 'only the relay can postpone a delete, and this one does not pass it';
+  if (!relay.covers(removal)) return NOT_RELAYED;
   if (state.fullPlan?.plan.provisioned?.includes(blockOf(removal)))
     return 'Terraform would run its destroy-time provisioners first';
   const last = new Set(deletedWith(state, [removal]));

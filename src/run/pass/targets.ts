@@ -1,7 +1,8 @@
-// What the run knows that bears on the targets of a pass.
+// Adjusts the `-target` addresses of a pass by what earlier plans and applies of the run have shown.
 import { isDeepStrictEqual } from 'node:util';
 import type { TargetContext } from '../../plan/targets.js';
 import { blockOf, contains, withoutKeys } from '../../terraform/address.js';
+import { perpetualBlocks } from '../../terraform/lifecycles.js';
 import { EMPTY_PLAN, type Change } from '../../terraform/plan.js';
 import { hasUnknown } from '../../terraform/values.js';
 import { workOf } from '../state/pending.js';
@@ -14,7 +15,7 @@ export function targetContextOf(state: RunState, changes: Change[]): TargetConte
   const done = new Set(
     [...state.resources.values()].map(workAt).flatMap((it) => (it.kind === 'done' ? blockOf(it.change) : [])),
   );
-  const perpetual = [...work.lifecycles.perpetual.values()].flatMap((blocks) => [...blocks]);
+  const perpetual = [...perpetualBlocks(work.lifecycles)];
   return {
     ...work,
     later: work.changes.filter(({ address }) => !own.has(address.text)),
@@ -70,7 +71,10 @@ export function misfiringTriggers(state: RunState, changes: Change[]): Change[] 
   });
 }
 
-/** When `replace_triggered_by` forces a `timestamp()` back into a plan, what took its earlier value takes the new one. */
+/**
+ * `replace_triggered_by` can bring a resource with `timestamp()` back into a later plan. These are the resources that
+ * took its earlier value, and so must be applied again with the new one.
+ */
 export function readersOf(state: RunState, repeats: Change[]): Change[] {
   if (!state.fullPlan || repeats.length === 0) return [];
   const [{ plan, lifecycles }, below] = [state.fullPlan, state.layout.graph.below(repeats.map(blockOf))];

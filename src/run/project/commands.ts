@@ -112,7 +112,9 @@ export async function plan(
   if (outcome.file !== undefined && state.fullPlan && !state.startsAfresh && !call.onlyReads)
     await stateWatch.compareWith(outcome.file, state.fullPlan.file);
 
-  // An apply decides its checks. In a refresh of azstage's own, a failed condition is premature or an error.
+  // Two kinds of warning are dropped. A `check` block that the plan cannot decide is decided by the apply. A condition
+  // that fails in a `-refresh-only` plan of azstage's own is either judged too early, or reported as an error by the
+  // caller.
   const isMoot = (it: Diagnostic) =>
     (request.command === 'apply' && isUndecidedCheck(it)) || (mode !== request.mode && isFailedCondition(it));
   recorder.queueWarnings({ ...outcome, warnings: outcome.warnings.filter((it) => !isMoot(it)) });

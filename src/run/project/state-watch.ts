@@ -1,4 +1,5 @@
-// The state lock is free between two passes, so another run can write the state there. Its serial tells.
+// The state lock is free between two passes, so another run can write the state. azstage notices that by the state's
+// serial.
 import { PlanFile } from '../../terraform/plan-file.js';
 import { parseState, type State } from '../../terraform/state.js';
 import { readIfThere } from '../../terraform/workdir.js';
@@ -46,7 +47,7 @@ export class StateWatch {
     this.#hasChanged = ((await this.read()).serial ?? 0) !== own;
   }
 
-  /** Whether another run has written the state. It is told once. */
+  /** Whether another run has written the state since this was last called. */
   takeChanged(): boolean {
     const hasChanged = this.#hasChanged;
     this.#hasChanged = false;

@@ -6,7 +6,7 @@ import type { LayoutReader } from './layout.js';
 import type { Project } from './open.js';
 import type { StateWatch } from './state-watch.js';
 
-/** A run's ways to reach the world. What the run has learned is in its state, never here. */
+/** Everything through which a run does I/O. What the run has learned is in `RunState`, never here. */
 export interface Tools {
   readonly project: Project;
   readonly relay: Relay;

@@ -62,7 +62,10 @@ export class Variables {
     this.#usePlanned([...pinned]);
   }
 
-  /** Until `pin`: Terraform cannot even show a plan without the variables that its module sources use. */
+  /**
+   * Uses a saved plan's values until `pin` has the exact ones. Terraform cannot even show a plan without the variables
+   * that its module sources use.
+   */
   async borrow(zip: PlanFile): Promise<void> {
     // A module's source is short, and a large value would be copied several times for nothing.
     const encoded = [...zip.encodedVariables()].filter(([, bytes]) => bytes.length < 2 ** 20);

@@ -93,7 +93,7 @@ export function giveUp(state: RunState, reasons: GiveUp[]): RunState {
   return updateEach(state, reasons, (resource, { address, attempt, ...words }) => {
     const shown = attempt ?? resource.attempts.at(-1) ?? unaddressed;
     const more = { address: address || undefined, ...words };
-    // Giving up on the attempt that told of a leftover means that the object is not imported.
+    // If the attempt that is given up is the one that found a leftover, that leftover is no longer to be imported.
     const leftover = resource.leftover?.attempt === shown ? undefined : resource.leftover;
     // An attempt that ends the run, as on an interrupt, has not been recorded.
     const isNew = attempt && !resource.attempts.some(({ errors }) => errors === attempt.errors);

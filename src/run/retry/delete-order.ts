@@ -13,7 +13,10 @@ type ChangesAndState = Pick<Plan, 'changes' | 'state'>;
 const inOtherInstance = (a: Address, b: Address) =>
   a.module !== b.module && withoutKeys(a.module) === withoutKeys(b.module);
 
-/** Gives the change at an address, and those that destroy what it depends on, but for replacements that create first. */
+/**
+ * Gives the change at an address, and the deletes and replacements of all that it depends on. Replacements under
+ * `create_before_destroy` are left out, as their deletes go last anyway.
+ */
 function withDependencies({ changes, state }: ChangesAndState): (address: string) => Change[] {
   const deletingFirst = changes.filter(
     (it) => it.action === 'delete' || (it.action === 'replace' && destroys(it) && !it.createFirst),

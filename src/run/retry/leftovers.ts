@@ -109,7 +109,10 @@ export function leftoversNotFound(state: RunState, errors: Diagnostic[]): string
   );
 }
 
-/** An import found nothing. An object that Azure is known to have finished may only be slow to show, and stays ours. */
+/**
+ * Forgets a leftover for which an import found nothing. If Azure is known to have finished the create, the object may
+ * only be slow to show, so that create is still remembered.
+ */
 export function withoutLeftover(state: RunState, address: string): RunState {
   return updateAll(state, [address], (it) => ({
     ...it,

@@ -23,7 +23,8 @@ export function withoutUnorderedDeletes(state: RunState, items: Placed[]): Place
   });
   if (forgotten.length === 0) return items;
   const waiting = ties.waitingFor(forgotten, (it) => among.has(it), isFirm);
-  // An apply cannot part the two halves of a replacement by its targets.
+  // `-target` cannot select just the create or just the delete of a replacement. If one of them would have to wait,
+  // nothing is held back.
   const isStuck = (it: Item) =>
     waiting.has(it) &&
     (stillOld.some((old) => old === it) || items.some((other) => other === ties.twinOf(it)));

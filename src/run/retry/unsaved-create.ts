@@ -37,7 +37,7 @@ export function unsavedAfter(state: Known, resource: Resource, attempt: Attempt)
   const write = unsavedWrite(state, attempt);
   if (attempt.isTainted) return undefined;
   if (!write || attempt.step === 'delete') return resource.unsavedCreate;
-  // An update that fails on a leftover which was kept can break it.
+  // A failed update can break a leftover that was kept, so it no longer counts as having the planned values.
   if (attempt.step === 'update')
     return write.fate.result === 'succeeded' ? resource.unsavedCreate : undefined;
   if (write.fate.mayRemain || write.fate.next !== 'repeat') return write;

@@ -1,15 +1,15 @@
 // Under `--resume`, the new plan shows traces of an earlier apply of the file. This tells them from new work.
 import { isDeepStrictEqual } from 'node:util';
-import type { Lifecycles } from '../../terraform/lifecycles.js';
+import { perpetualBlocks, type Lifecycles } from '../../terraform/lifecycles.js';
 import type { Change } from '../../terraform/plan.js';
 import { entriesOf, hasUnknown, memberOf } from '../../terraform/values.js';
 import { difference } from '../approval/difference.js';
 import { withWork } from '../state/resource.js';
 import { updateEach, type RunState } from '../state/run-state.js';
 
-/** Marks the creates that it left tainted, and the diffs that it applied and that never go away. */
-export function withEarlierWork(state: RunState, changes: Change[], { perpetual }: Lifecycles): RunState {
-  const repeating = new Set([...perpetual.values()].flatMap((blocks) => [...blocks]));
+/** Marks the objects that the earlier apply left tainted, and the diffs that it applied and that never go away. */
+export function withEarlierWork(state: RunState, changes: Change[], lifecycles: Lifecycles): RunState {
+  const repeating = perpetualBlocks(lifecycles);
   return updateEach(state, changes, (resource, change) => {
     const { approved } = resource;
     if (!approved) return resource;
@@ -23,7 +23,10 @@ export function withEarlierWork(state: RunState, changes: Change[], { perpetual 
   });
 }
 
-/** The value that differs in every plan is no longer the old one, and the change is otherwise the approved one. */
+/**
+ * Whether the earlier apply made this change: the value that differs in every plan, such as `timestamp()`, has moved on
+ * from the saved plan's old one, and the rest of the change is as approved.
+ */
 function cameBack(change: Change, approved: Change): boolean {
   const { before, after } = change;
   const hasMoved = entriesOf(after).some(

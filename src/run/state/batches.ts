@@ -32,7 +32,7 @@ export function runsSomething(batch: Batch, step: BatchStep): boolean {
   ];
 }
 
-/** What needs the batch may begin. */
+/** Whether the batch's `verify`, bake and `after` have succeeded, so that later batches and stages may begin. */
 export const hasPassed = (batches: Batches, batch: Batch): boolean => hasDone(batches, batch, 'after');
 
 /** The batches that have begun and whose `finally` is still to run, the latest first. */

@@ -19,7 +19,7 @@ export interface Outlook {
   unforeseen: Change[];
 }
 
-// A state never changes, so neither does what follows from it.
+// A `RunState` is immutable, so the result can be cached for each one.
 const outlooks = new WeakMap<RunState, Outlook>();
 
 export function outlookOf(state: RunState): Outlook {
@@ -53,7 +53,10 @@ function lookAhead(state: RunState): Outlook {
   };
 }
 
-/** Adds each refused delete whose update waits for these addresses. Azure would refuse it again. */
+/**
+ * Adds each delete that must follow an update which in turn waits for these addresses. Azure would refuse that delete
+ * again.
+ */
 function withRefusedDeletes(
   state: RunState,
   addresses: string[],
@@ -86,7 +89,10 @@ export function isUntouched({ hasApplied, journal, batches }: RunState): boolean
   );
 }
 
-/** Whether one apply of all that is left would pass something by. */
+/**
+ * Whether a single apply of all that is left would skip a gate, a check, a batch or `--until`. It is also true while a
+ * block is deferred or after a failure.
+ */
 export function hasCheckpointLeft(state: RunState): boolean {
   const { schedule, batches, request, deferred } = state;
   const ahead = schedule.passes.flatMap(({ closes }) => closes).filter((it) => !hasPassed(batches, it));

@@ -15,11 +15,12 @@ import { addressesWhere, at, NO_GRAPH, pendingChanges, updateEach, type RunState
 
 /** Takes changes from the latest plan as the work to do. */
 export function withExpected(state: RunState, changes: Change[]): RunState {
-  // A leftover is replaced only for as long as it counts as this run's own.
+  // A `-replace` is remembered until it is done. That of a leftover is not, because the object may turn out to be
+  // someone else's.
   const requested = changes.filter(
     ({ address, reason }) => reason === 'replace_by_request' && !at(state, address.text).leftover,
   );
-  // A change that is back for a reason of its own is new work, and not a repeat of what was written.
+  // A new change at an address that was already applied is new work, so the earlier write does not count for it.
   const afresh = (it: Resource) => (isDone(it) ? { ...it, written: undefined } : it);
   return {
     ...updateEach(state, changes, (it, change) => expecting(afresh(it), change)),
@@ -88,7 +89,7 @@ export function stagesOf(state: RunState, changes: Change[]): string[] {
   return [...new Set(changes.flatMap(({ address }) => stageOf(state, address.text) ?? []))];
 }
 
-/** The stage that gets what belongs to no address, such as an error of the backend. */
+/** The stage under which an error without an address is reported, such as one of the backend. */
 export const runningStage = ({ running }: RunState): string | undefined => running[0];
 
 /**

@@ -8,7 +8,7 @@ import { changeAt, isDone, redoesCreate, workAt, type Resource } from './resourc
 import { at, type Resources, type RunState } from './run-state.js';
 
 export interface SortedChanges {
-  /** Pending already. */
+  /** The changes that were already waiting to be applied. */
   expected: Change[];
   /** Perpetual diffs that this run has applied, and changes that only they cause. One can be expected too. */
   repeats: Change[];

@@ -123,10 +123,10 @@ export const mayHoldPlannedValues = ({ unsavedCreate }: Resource): boolean =>
 
 export const isDone = (resource: Resource): boolean => workAt(resource).kind === 'done';
 
-/** Whether it must stay out of every apply for now. */
+/** Whether it waits for a retry or has failed, so that no apply may include it now. */
 export const isWaitingOrFailed = ({ status }: Resource): boolean => 'work' in status;
 
-/** A wait or a failure outlasts whatever a plan says of the change. */
+/** Sets how far the change has come. A resource that is waiting or has failed stays so. */
 export function withWork(resource: Resource, work: WorkStatus): Resource {
   const { status } = resource;
   const settled = work.kind === 'done' || work.kind === 'unchanged';

@@ -60,7 +60,7 @@ export interface ReadyPlan extends PlanOnDisk {
   postponedRemovals?: Change[];
 }
 
-/** A plan to compare with the approval, and to show to the user where that is called for. */
+/** A plan to compare with the approved one. It is shown to the user if it is the first, or if it differs. */
 export interface Review extends PlanOnDisk {
   first: boolean;
   /** The passes were cut for this plan. */
@@ -71,9 +71,9 @@ export interface Review extends PlanOnDisk {
   notes: Note[];
   /** The blocks that the plan before it had deferred. Their changes are no surprise. */
   wasDeferred: ReadonlySet<string>;
-  /** What only a yes at the prompt allows. */
+  /** Warnings that stop an apply unless the user answers yes at the prompt. */
   hazards: string[];
-  /** What nothing allows. */
+  /** Reasons why the plan cannot be applied at all. */
   refusals: Refusal[];
 }
 
@@ -89,7 +89,7 @@ export interface RunState {
   readonly deferred: ReadonlyMap<string, string>;
   readonly schedule: Schedule;
   readonly batches: Batches;
-  /** The passes that an apply has had. The next apply of one of them is a retry. */
+  /** The passes for which an apply has begun. A further apply of one of them is a retry. */
   readonly tried: ReadonlySet<Pass>;
   /** The stages that the run is working on. */
   readonly running: readonly string[];

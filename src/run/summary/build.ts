@@ -48,7 +48,7 @@ export function stageResults(
   const resultOf = (name: string): StageResult['result'] => {
     const { started, passes } = totals.of(name);
     const [own, batches] = [failures.filter(({ stage }) => stage === name), batchesOfStage(state, name)];
-    // A refusal stops the run before the next apply, so a stage that no apply has had is as it was.
+    // A refusal comes before an apply. So if no apply has run for the stage, it is unchanged, and counts as blocked.
     const isBlocked = passes === 0 && own.every((it) => blocking.includes(it) || it.stop);
     if (own.length > 0) return isBlocked ? 'blocked' : 'failed';
     // A delete that waits for a later stage does not count against its own.
@@ -102,7 +102,7 @@ function replacementsLeft(state: RunState): string[] {
   return state.tried.size > 0 ? replacesOf(state, leftoversOf(state)).filter(isLeft) : [];
 }
 
-/** What the next command depends on. */
+/** The facts from which the summary's "run this next" command is made. */
 export function whatNext(
   state: RunState,
   result: Summary['result'],

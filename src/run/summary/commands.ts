@@ -5,6 +5,7 @@ import type { Pass } from '../../plan/schedule.js';
 import { targetsFor } from '../../plan/targets.js';
 import { changesOf } from '../../plan/work.js';
 import { blockOf } from '../../terraform/address.js';
+import { perpetualBlocks } from '../../terraform/lifecycles.js';
 import type { Change } from '../../terraform/plan.js';
 import { movesToRecord } from '../pass/moves.js';
 import { targetContextOf } from '../pass/targets.js';
@@ -30,7 +31,7 @@ export function commandsOf(state: RunState, passes: Pass[], views: PassView[]): 
       ...targets.map((target) => `-target=${target}`),
     ]);
   const around = targetContextOf(state, []);
-  const perpetual = new Set([...around.lifecycles.perpetual.values()].flatMap((blocks) => [...blocks]));
+  const perpetual = perpetualBlocks(around.lifecycles);
   const [done, applied] = [new Set<string>(), new Set<Change>()];
   const last = schedule.passes.findLast(({ items }) => items.length > 0);
   const moves = passes.some((it) => it !== last && it.items.length > 0) ? movesToRecord(state) : [];

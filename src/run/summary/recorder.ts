@@ -9,7 +9,10 @@ import type { BatchView, Note, Output, PlanView, Retry, Span } from './types.js'
 
 type Bar = Pick<Span, 'kind' | 'label' | 'stage' | 'cause' | 'action'>;
 
-/** The way out of a run: it masks each event, and keeps what the summary shows. No decision reads from it. */
+/**
+ * Every event of a run goes through this. It masks secrets, and keeps what the summary shows. No decision reads from
+ * it.
+ */
 export class Recorder {
   readonly secrets = new Secrets();
   /** Addresses with a provisioner whose output Terraform has suppressed. */
