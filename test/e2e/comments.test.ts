@@ -63,7 +63,7 @@ async function onGitHub(t: ExecutionContext, files: Files, me = BOT) {
   return { p, api, action };
 }
 
-test('the action keeps one comment for each configuration, and gives the exit code and the report', async (t) => {
+test('the action keeps one comment for each configuration, and gives the exit code and the report [extra]', async (t) => {
   const { p, api, action } = await onGitHub(t, { ...one, 'b/main.tf': one['main.tf'] });
   api.comments.push(...chatter(230));
   const plan = await action({ command: 'plan', args: '-detailed-exitcode' });

@@ -187,7 +187,7 @@ test('under --deferred=create, a deferred for_each that loses a key is not delet
   t.deepEqual(run.stop, { kind: 'deferred', addresses: ['scriptable_thing.each["b"]'] });
 });
 
-test('a failed after hook runs again before the stage that needs it, and is told of no changes', async (t) => {
+test('a failed after hook runs again before the stage that needs it, and is told of no changes [extra]', async (t) => {
   const migrate = ['sh', '-c', './note.sh migrate $AZSTAGE_CHANGE_COUNT'];
   const stages = [stage('db', { after: [migrate] }), stage('app')];
   const files = { ...failing('migrate 1'), ...failing('migrate 0') };

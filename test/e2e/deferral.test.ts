@@ -37,7 +37,7 @@ test('a provider is deferred for what it uses, through locals and modules, and f
   t.deepEqual(deferredIn(p), VAULT);
 });
 
-test('a value that the provider refuses is not deferred, though its stage comes later', async (t) => {
+test('a value that the provider refuses is not deferred, though its stage comes later [extra]', async (t) => {
   const main = `${hcl.providers()}${step('first')}
     variable "name" { default = "files" }
     variable "kind" { default = "StorageV2" }
@@ -74,7 +74,7 @@ test('a value that the provider refuses is not deferred, though its stage comes 
   }
 });
 
-test('an import waits for its provider, or for its id', async (t) => {
+test('an import waits for its provider, or for its id [extra]', async (t) => {
   const p = await project(t, { tool: 'terraform-1.15.5', azure: { seed: { [workspaceId('lake')]: {} } } });
   const host = `${p.azure.host}/workspaces/lake`;
   const importing = (to: string, id: string, more = '') => `import {\nto = ${to}\nid = ${id}\n${more}\n}\n`;

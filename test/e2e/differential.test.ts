@@ -22,7 +22,7 @@ const CASES = [
   },
   {
     seed: 2016,
-    claim: 'without the relay, a lane and retries keep the promise',
+    claim: 'without the relay, a lane and retries keep the promise [extra]',
     shows: ['no relay', 'writes shared a strict lane', PROVIDER_FAULT],
   },
 ];

@@ -52,6 +52,6 @@ test('azstage deploys the example with stages.example.yaml', async (t) => {
   t.deepEqual(inside.slice(0, probes.length), probes, 'nothing enters the workspace before the gate holds');
 });
 
-test('azstage deploys the example with no manifest', async (t) => {
+test('azstage deploys the example with no manifest [extra]', async (t) => {
   await deploys(t, await project(t, example()));
 });

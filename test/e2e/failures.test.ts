@@ -114,7 +114,7 @@ for (const { title, scenario, error, stages, recovers, check } of failures) {
   const variants = [
     { variant: 'with a manifest', files: { 'stages.yaml': JSON.stringify({ stages }) }, relay: true },
     { variant: 'with none', files: {}, relay: true },
-    { variant: 'without the relay', files: {}, relay: false },
+    { variant: 'without the relay [extra]', files: {}, relay: false },
   ];
   for (const { variant, files, relay } of variants) {
     test(`${title}: azstage ${recovers ? 'gets through' : 'stops'} ${variant}`, async (t) => {

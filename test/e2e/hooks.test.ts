@@ -18,7 +18,7 @@ const fails = ['sh', '-c', 'echo the firewall is locked; exit 3'];
 const ending = { on_success: [note('success')], on_failure: [note('failure')] };
 const around = (name: string) => ({ before: [note('before', name)], after: [note('after', name)] });
 
-test('a saved plan carries its hooks, which run once, in order, and only in an apply that has work', async (t) => {
+test('a saved plan carries its hooks, which run once, in order, and only in an apply that has work [extra]', async (t) => {
   const p = await project(t, {
     files: {
       'main.tf': `${step('a', 'input = "vault"')}${step('b')}${step('c')}`,

@@ -121,7 +121,7 @@ test('the GitHub Action installs azstage and runs a staged apply [extra]', async
   t.like(JSON.parse(explained.stdout), [{ class: 'contention' }]);
 });
 
-test('the tarball holds only the product, and runs the rollout example, and a staged apply on Node 24', async (t) => {
+test('the tarball holds only the product, and runs the rollout example, and a staged apply on Node 24 [extra]', async (t) => {
   const packed = await run('npm', ['pack', '--json', '--pack-destination', home], { cwd: checkout });
   const [{ filename, files }] = JSON.parse(packed.stdout);
   const product =

@@ -173,7 +173,7 @@ for (const [how, ...flags] of [['with the relay'], ['without the relay [extra]',
   });
 }
 
-test('a workspace whose create Azure failed without a reason is replaced, although its type can hold data', async (t) => {
+test('a workspace whose create Azure failed without a reason is replaced, although its type can hold data [extra]', async (t) => {
   const error = { code: 'Failed', message: 'The operation failed.' };
   const p = await project(t, {
     keepProviders: true,

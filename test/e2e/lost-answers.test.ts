@@ -149,7 +149,7 @@ for (const [how, ...flags] of [['with the relay'], ['without the relay [extra]',
   });
 }
 
-test('a role assignment without a name, whose operation fails on a new principal, is retried to success', async (t) => {
+test('a role assignment without a name, whose operation fails on a new principal, is retried to success [extra]', async (t) => {
   const account = armId('Microsoft.DocumentDB/databaseAccounts/orders');
   const assignments = /\/sqlRoleAssignments\//;
   const main = `${hcl.providers()}

@@ -5,7 +5,7 @@ import test from '../support/serial.js';
 
 const moved = (from: string, to: string) => `moved {\nfrom = ${from}\nto = ${to}\n}\n`;
 
-test('a move into a deferred block stops before any change, with a way out', async (t) => {
+test('a move into a deferred block stops before any change, with a way out [extra]', async (t) => {
   const p = await project(t, { files: { 'main.tf': step('old', 'count = 1') } });
   await p.terraform(...APPLY);
   const blocks = step('size', 'input = 1') + step('new', 'count = terraform_data.size.output');
@@ -15,7 +15,7 @@ test('a move into a deferred block stops before any change, with a way out', asy
   t.like(await p.azstage(...APPLY), { exitCode: 0 });
 });
 
-test('a move that would keep what the plan destroys stops at a checkpoint, and takes one pass without', async (t) => {
+test('a move that would keep what the plan destroys stops at a checkpoint, and takes one pass without [extra]', async (t) => {
   const call = (name: string) => `module "${name}" { source = "./inner" }\n`;
   const p = await project(t, { files: { 'main.tf': call('old'), 'inner/main.tf': step('item') } });
   await p.terraform(...APPLY);
@@ -69,7 +69,7 @@ test('a resource that leaves a moved module depends on what the module now does 
   t.like(p.report().counts, { change: 1, destroy: 1 });
 });
 
-test('a moved parent outlives its child under -refresh=false', async (t) => {
+test('a moved parent outlives its child under -refresh=false [extra]', async (t) => {
   const child = (day: number, parent: string) => `resource "terraform_data" "child" {
     triggers_replace = ${day}
     depends_on       = [terraform_data.${parent}]

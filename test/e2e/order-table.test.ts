@@ -112,7 +112,7 @@ test('an old object shares a pass with its user, or waits for its gate', async (
   });
 });
 
-test('an old object cannot wait without the relay, nor if the later stage has the setting', async (t) => {
+test('an old object cannot wait without the relay, nor if the later stage has the setting [extra]', async (t) => {
   const own = thing('a', REPLACED, CREATE_FIRST) + thing('b', USER);
   const p = await twoStages(t, own, GATED);
   const { exitCode, did, stop } = await runs(p, ...APPLY, '--no-relay');
@@ -135,7 +135,8 @@ const TIED = {
     ['a', 'b'].map((it) => thing(it, 'triggers_replace = local.now')).join(''),
 };
 for (const [kind, blocks] of Object.entries(TIED)) {
-  test(`${kind}: the two share a pass with their hooks, and are refused across a gate`, async (t) => {
+  const tag = kind === 'depends-on-later' ? '' : ' [extra]';
+  test(`${kind}: the two share a pass with their hooks, and are refused across a gate${tag}`, async (t) => {
     const p = await twoStages(t, blocks, GATED);
     await assertRefused(t, p, kind, 'a', 'b');
     p.write(manifest({ stages: stagesWith({ before: [note('before')], finally: [note('finally')] }) }));

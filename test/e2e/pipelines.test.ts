@@ -29,7 +29,7 @@ test('plain Terraform does not get through the configuration that these callers 
   t.is((await p.terraform('apply', '-auto-approve')).exitCode, 1);
 });
 
-test('[core] Atlantis', async (t) => {
+test('[core] Atlantis [extra]', async (t) => {
   const p = await project(t, {
     init: false,
     files: { ...staged, 'env/default.tfvars': 'size = "big"' },
@@ -57,7 +57,7 @@ test('[core] Atlantis', async (t) => {
   t.like(p.state(), applied);
 });
 
-test('[core] the Azure Pipelines task', async (t) => {
+test('[core] the Azure Pipelines task [extra]', async (t) => {
   const p = await project(t, { init: false, files: staged, env: { TF_BUILD: 'True' } });
   const terraform = caller(p);
   const plan = ['plan', '-var', 'size=big', '-detailed-exitcode', '-out=tfplan'];
@@ -80,7 +80,7 @@ test('[core] the Azure Pipelines task', async (t) => {
   t.deepEqual(p.state().addresses, []);
 });
 
-test('[core] the GitLab template: separate jobs, with only the plan between them', async (t) => {
+test('[core] the GitLab template: separate jobs, with only the plan between them [extra]', async (t) => {
   const files = { ...staged, 'job.tf': 'variable "CI_JOB_ID" {}' };
   const job = (id: string, env = {}) =>
     project(t, { init: false, files, env: { GITLAB_CI: 'true', TF_VAR_CI_JOB_ID: id, ...env } });

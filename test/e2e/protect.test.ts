@@ -39,7 +39,7 @@ test('protect binds a deferred block', async (t) => {
   t.deepEqual(run.stop, { kind: 'protected', addresses: ['scriptable_thing.db["a"]'] });
 });
 
-test('only the hooks under destroy run around a destroy', async (t) => {
+test('only the hooks under destroy run around a destroy [extra]', async (t) => {
   const hooks = (word: string) => ({
     before: [note(word, 'before')],
     after: [note(word, 'after')],

@@ -25,7 +25,7 @@ test('a locked version that the configuration no longer allows is refused [core]
   );
 });
 
-test('a resource type that only state still has is shown and deleted [core]', async (t) => {
+test('a resource type that only state still has is shown and deleted [core] [extra]', async (t) => {
   const workspace = hcl.providers() + hcl.workspace();
   const p = await project(t, { files: { 'main.tf': workspace + hcl.endpoint('ui') } });
   await succeeds(t, p.azstage(...APPLY));

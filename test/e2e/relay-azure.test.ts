@@ -22,7 +22,7 @@ resource "azurerm_mssql_job_credential" "${name}" {
 
 const passwordsIn = (p: Project) => p.azure.objects(/\/credentials\//).map((it) => it.properties?.password);
 
-test('the example is deployed through the relay, and destroyed from the inside out', async (t) => {
+test('the example is deployed through the relay, and destroyed from the inside out [extra]', async (t) => {
   const p = await project(t, example());
   p.azure.faults.unshift(privateAccess());
   await succeeds(t, p.azstage(...APPLY));

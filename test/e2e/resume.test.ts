@@ -108,7 +108,7 @@ test('--resume finishes what a failure left half done, and does not repeat a dif
   t.deepEqual(p.state().tainted, []);
 });
 
-test('a trigger that all batches share replaces each once, through a stop and a resume', async (t) => {
+test('a trigger that all batches share replaces each once, through a stop and a resume [extra]', async (t) => {
   const blocks =
     thing('image', UPDATED) +
     keyed('vm', '["a", "b", "c"]', 'lifecycle { replace_triggered_by = [scriptable_thing.image] }');

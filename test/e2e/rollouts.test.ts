@@ -154,7 +154,7 @@ test('machines that every plan replaces are replaced once', async (t) => {
   assertDid(t, await runs(p), 0, [...once('a'), ...once('b')]);
 });
 
-test('a key that refers to a later one stops the run, which says so', async (t) => {
+test('a key that refers to a later one stops the run, which says so [extra]', async (t) => {
   const blocks =
     keyed('db', 'var.v < 3 ? ["a", "b"] : ["a", "b", "c"]', UPDATED) +
     keyed('vm', '["a", "b"]', 'input = [var.v, scriptable_thing.db[var.v < 3 ? "b" : "c"].output]');

@@ -68,7 +68,7 @@ test('by default a saved plan stops before deferred blocks, and a new plan finis
   t.deepEqual(items(next), ['a']);
 });
 
-test('"deferred: create" lets deferred blocks create but not destroy, and "any" lets them do both', async (t) => {
+test('"deferred: create" lets deferred blocks create but not destroy, and "any" lets them do both [extra]', async (t) => {
   const manifest = stagesFor(['source', 'item'], { item: { deferred: 'create' } });
   const p = await planned(t, await project(t, { files: { 'main.tf': DEFERRING, ...manifest } }));
   await assertApplies(t, p);

@@ -33,7 +33,7 @@ const tagged = (name: string) =>
     extra: 'tags = { release = var.release }',
   });
 
-test('without the relay, a failed update is sent again, even under -refresh=false, and no other is [core]', async (t) => {
+test('without the relay, a failed update is sent again, even under -refresh=false, and no other is [core] [extra]', async (t) => {
   const p = await deployed(t, ['failing', 'sound', 'unheard'].map(tagged));
   p.azure.faults.push(faults.failedUpdate('failing'));
   // Azure carries out the update of "unheard", but the answers to its polling are lost.
@@ -61,7 +61,7 @@ test('without the relay, a failed update is sent again, even under -refresh=fals
   t.regex(unwrapped(all), /azurerm_private_endpoint\.unheard is unconfirmed.*only the connection was lost/);
 });
 
-test('without the relay, a failed update that no refresh can show is unconfirmed, and the run fails', async (t) => {
+test('without the relay, a failed update that no refresh can show is unconfirmed, and the run fails [extra]', async (t) => {
   const password = '"password-of-${var.release}"';
   const p = await deployed(t, [
     credential('hidden', { password }),
