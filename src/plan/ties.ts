@@ -156,29 +156,32 @@ export class Ties {
           ? { kind, value, earlier: other, later: item }
           : { kind, value, earlier: item, later: other };
       const twin = kinds('same-address') && this.#twins.get(item);
-      const byRule = rules.flatMap(({ rule, seen }) => {
-        if (!rule[own](item)) return [];
+      // Plain loops, because this runs for every pair of tied items, and `flatMap` takes twice as long.
+      const found = twin ? [tie('same-address', twin)] : [];
+      for (const { rule, seen } of rules) {
+        if (!rule[own](item)) continue;
         const isUp = rule.follows === (side === 'earlier');
         const next = isUp ? rule.parents : rule.children;
         const entered = seen.get(text) ?? new Set<string>();
         seen.set(text, entered);
-        return [...reach(next(item.address.block), next, entered)]
-          .flatMap((node) => this.#byBlock.get(node) ?? [])
-          .flatMap((block) => (isUp ? block.usedBy(levels) : block.using(levels)))
-          .flatMap(({ items }) => items.filter(rule[side]).map((other) => tie(rule.kind, other)));
-      });
-      const byGroup = (this.#groups.get(item) ?? []).flatMap((group) => {
+        for (const node of reach(next(item.address.block), next, entered)) {
+          const block = this.#byBlock.get(node);
+          for (const { items } of (isUp ? block?.usedBy(levels) : block?.using(levels)) ?? [])
+            for (const other of items) if (rule[side](other)) found.push(tie(rule.kind, other));
+        }
+      }
+      for (const group of this.#groups.get(item) ?? []) {
         const { kind, value, items } = group;
         const [entered, key] = [
           seenGroups.get(group) ?? new Set<string | undefined>(),
           kind === 'shared-value' ? '' : text,
         ];
-        if (!kinds(kind) || entered.has(key)) return [];
+        if (!kinds(kind) || entered.has(key)) continue;
         seenGroups.set(group, entered.add(key));
         const isTied = (other: Item) => key === '' || !this.keys.areApart(levels, this.#levelsOf(other));
-        return items.filter((it) => it !== item && isTied(it)).map((other) => tie(kind, other, value));
-      });
-      return [...(twin ? [tie('same-address', twin)] : []), ...byRule, ...byGroup];
+        for (const other of items) if (other !== item && isTied(other)) found.push(tie(kind, other, value));
+      }
+      return found;
     };
   }
 

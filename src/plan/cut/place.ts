@@ -5,6 +5,7 @@
 // - that later change is moved forward, provided that it skips no gate, `verify` or other checkpoint;
 // - otherwise the first change waits for the later one, provided that it is only a delete;
 // - otherwise the plan is refused.
+import { groupBy } from '../../collections.js';
 import { softPrerequisites } from '../soft-order.js';
 import { isRemoval, type Tie, type Ties } from '../ties.js';
 import type { Item, Work } from '../work.js';
@@ -47,6 +48,11 @@ function search(seeds: Item[], next: (item: Item, origin: Item) => [Item, Tie][]
   return found;
 }
 
+/** Sorts by turn. It asks for each item's turn only once, and keeps the order of items that have the same. */
+function inOrder(items: Item[], turnOf: (item: Item) => number): Item[] {
+  return [...groupBy(items, turnOf)].sort(([a], [b]) => a - b).flatMap(([, some]) => some);
+}
+
 export class Placement {
   readonly conflicts: BlockedChain[] = [];
   readonly places = new Map<Item, Place>();
@@ -74,7 +80,7 @@ export class Placement {
       const { origin = item } = behind.get(item) ?? {};
       if (!this.#canWait(item) && this.#earliest(origin) > this.#home(item)) this.#addConflict(item, behind);
     }
-    if (this.conflicts.length === 0) this.#place();
+    if (this.conflicts.length === 0) this.#place(behind);
     else for (const item of items) this.places.set(item, { turn: this.#home(item) });
   }
 
@@ -125,9 +131,11 @@ export class Placement {
    */
   #behind(earliest: (item: Item) => number): Map<Item, Trail> {
     const walk = this.ties.walk('later', (kind) => kind !== 'delete-first');
-    const seeds = this.items
-      .filter((it) => earliest(it) > 0)
-      .sort((a, b) => earliest(b) - earliest(a) || this.#home(b) - this.#home(a));
+    const latestFirst = inOrder(
+      this.items.filter((it) => earliest(it) > 0),
+      (it) => -this.#home(it),
+    );
+    const seeds = inOrder(latestFirst, (it) => -earliest(it));
     return search(seeds, (item) =>
       walk(item)
         .filter(this.isFirm)
@@ -142,31 +150,26 @@ export class Placement {
     if (first) this.conflicts.push([first, ...more]);
   }
 
-  #place(): void {
+  /** `inStages` is the result of `#behind` by the stages' own checkpoints alone. */
+  #place(inStages: Map<Item, Trail>): void {
     const { items, ties, earliestRest } = this;
-    const inOrder = (some: Item[], turn: (item: Item) => number) =>
-      some.toSorted((a, b) => turn(a) - turn(b));
     const home = (item: Item) => this.#home(item);
     const isRest = (item: Item) => !item.owner && !ties.hasKey(item);
 
     // A change in no stage waits until every `verify` has passed. The exceptions are a plain delete, and a change that
     // a stage needs first.
     const firmly = ties.walk('earlier', (kind) => kind !== 'delete-first');
-    const needed = search(
-      inOrder(
-        items.filter((it) => !this.#canWait(it)),
-        home,
-      ),
-      (item) =>
-        firmly(item)
-          .filter(this.isFirm)
-          .map((tie) => [tie.earlier, tie]),
+    const fixed = items.filter((it) => !this.#canWait(it));
+    const needed = search(fixed.length < items.length ? inOrder(fixed, home) : [], (item) =>
+      firmly(item)
+        .filter(this.isFirm)
+        .map((tie) => [tie.earlier, tie]),
     );
     const earliest = (item: Item) => {
       if (!isRest(item) || isRemoval(item)) return this.#earliest(item);
       return Math.min(earliestRest, home(needed.get(item)?.origin ?? item));
     };
-    const behind = this.#behind(earliest);
+    const behind = items.some(isRest) ? this.#behind(earliest) : inStages;
     const blockerOf = (item: Item) => behind.get(item)?.origin ?? item;
     const waits = (item: Item) => earliest(blockerOf(item)) > home(item);
     const start = (item: Item) =>

@@ -30,12 +30,14 @@ export class InstancesByKey<Instance extends Keyed> {
   }
 
   usedBy(dependent: Level[]): Instance[] {
+    if (dependent.length === 0) return this.instances;
     const isUsed = (levels: Level[]) => !this.keys.areApart(dependent, levels);
     const others = this.#byHolders.filter(([first]) => isUsed(withOtherKeys(first?.levels ?? []))).flat();
     return this.#candidates(dependent, others).filter(({ levels }) => isUsed(levels));
   }
 
   using(dependency: Level[]): Instance[] {
+    if (dependency.length === 0) return this.instances;
     const uses = (used: Level[]) => (it: Instance) => !this.keys.areApart(it.levels, used);
     const holders = holdersOf(dependency);
     const others = this.#usingAny.get(holders) ?? this.instances.filter(uses(withOtherKeys(dependency)));
@@ -46,6 +48,7 @@ export class InstancesByKey<Instance extends Keyed> {
   /** The instances that share a key with `levels`, and `others`, in the order in which they were given. */
   #candidates(levels: Level[], others: Instance[]): Instance[] {
     const sharing = levels.flatMap(({ key }) => this.#byKey.get(key) ?? []).map(({ instance }) => instance);
+    if (others.length === 0 && sharing.length < 2) return sharing;
     const placeOf = (instance: Instance) => this.#places.get(instance) ?? 0;
     return [...new Set([...others, ...sharing])].sort((a, b) => placeOf(a) - placeOf(b));
   }

@@ -10,9 +10,18 @@ export interface Level {
   step: string;
 }
 
+// The planner asks for the keys of each address several times.
+const known = new WeakMap<Address, Level[]>();
+
 /** Outermost first. */
 export function levelsOf(address: Address): Level[] {
   if (address.text === address.block) return [];
+  const levels = known.get(address) ?? readLevels(address);
+  known.set(address, levels);
+  return levels;
+}
+
+function readLevels(address: Address): Level[] {
   let holder = '';
   return stepsOf(address).flatMap((step) => {
     const name = withoutKeys(step);
