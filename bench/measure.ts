@@ -52,7 +52,10 @@ export const median = (values: number[]) => values.toSorted((a, b) => a - b)[val
 
 export const isOk = (...runs: Measured[]) => runs.every(({ outcome }) => outcome === 'ok');
 
-/** The contenders take turns, so that a slow moment hits all alike. Prints and gives each one's median run. */
+/**
+ * The contenders take turns, so that a slow moment hits all alike. Prints and gives each one's median run. Of two
+ * contenders it gives the turn with the median ratio, because a shared machine's speed can halve between turns.
+ */
 export async function inTurns<Name extends string, Result extends Measured>(
   title: string,
   runs: number,
@@ -65,10 +68,12 @@ export async function inTurns<Name extends string, Result extends Measured>(
   }));
   for (let turn = 0; turn < runs; turn++) for (const { run, results } of all) results.push(await run());
 
-  const rows = all.map(({ name, results }) => {
-    const seconds = median(results.map((it) => it.seconds));
+  const times = all.map(({ results }) => results.map(({ seconds }) => seconds));
+  const ratios = all.length === 2 ? times[1].map((seconds, turn) => seconds / times[0][turn]) : undefined;
+  const rows = all.map(({ name, results }, index) => {
+    const values = ratios ?? times[index];
     // One failed run is not averaged away.
-    return [name, results.find((it) => !isOk(it)) ?? results.find((it) => it.seconds === seconds)!] as const;
+    return [name, results.find((it) => !isOk(it)) ?? results[values.indexOf(median(values))]] as const;
   });
   console.log(`\n${title} (${runs === 1 ? 'one run' : `median of ${runs}`})`);
   console.table(
