@@ -127,14 +127,14 @@ export function heldWrite(on: Match) {
   let release!: () => void;
   const reached = new Promise<void>((resolve) => (arrive = resolve));
   const released = new Promise<void>((resolve) => (release = resolve));
-  let isWaitingOrFailed = false;
+  let isHeld = false;
   const alter = (operation: Operation) => {
     if (!matches(on, operation.id)) return;
     operation.holds.push(released);
-    isWaitingOrFailed = true;
+    isHeld = true;
   };
   // Only a poll shows that the provider has had the answer to its write.
-  const intercept: Fault['intercept'] = ({ kind }) => void (isWaitingOrFailed && kind === 'poll' && arrive());
+  const intercept: Fault['intercept'] = ({ kind }) => void (isHeld && kind === 'poll' && arrive());
   return { alter, intercept, reached, release };
 }
 

@@ -111,7 +111,7 @@ export function againstStages(facts: Facts, perpetual: string[]): string[] {
     if (isPulled || (plain.workaround && !stage)) return [];
     const guards = stages.all.filter(({ rollout, verify }) => rollout ?? verify);
     return (stage ? stages.neededBy(stage) : guards).flatMap((earlier) => {
-      const isWaitingOrFailed = ({ address }: Step) =>
+      const isHeld = ({ address }: Step) =>
         facts.isDeferred(address) ||
         [...ties].some(([other, after]) => {
           const owner = stages.of(other);
@@ -119,9 +119,7 @@ export function againstStages(facts: Facts, perpetual: string[]): string[] {
             after.includes(address) && owner && owner !== earlier && !stages.neededBy(earlier).includes(owner)
           );
         });
-      const late = workOf(facts, steps, earlier).find(
-        (it) => it.start > step.start && !isWaitingOrFailed(it),
-      );
+      const late = workOf(facts, steps, earlier).find((it) => it.start > step.start && !isHeld(it));
       if (late) return `${step.name} ahead of ${late.name} of ${earlier.name}`;
       const isVerified = facts.runs.some(({ checks }) =>
         checks.some(
