@@ -10,7 +10,7 @@ import { fileURLToPath } from 'node:url';
 import { format, resolveConfig } from 'prettier';
 import {
   ATTEMPTS_AFTER_PROVIDER_RETRIES,
-  ATTEMPTS_ON_WEAK_TIE,
+  ATTEMPTS_IF_WEAKLY_EXPLAINED,
   CLASSES,
   STUCK_AFTER,
 } from '../src/classify/classes.js';
@@ -82,7 +82,7 @@ The providers repeat a 408, a 429 and most 5xx responses themselves until the re
 gets ${ATTEMPTS_AFTER_PROVIDER_RETRIES} attempts by default.
 
 A write explains an error for ${duration(SPREADS_WITHIN_MS)} after it ends. A "not found" or "in use" that only a dependency ties to
-the write gets ${ATTEMPTS_ON_WEAK_TIE} attempts by default. Of the many writes that can share a name, a parent or a block, only the latest
+the write gets ${ATTEMPTS_IF_WEAKLY_EXPLAINED} attempts by default. Of the many writes that can share a name, a parent or a block, only the latest
 are looked at, so the cost of judging an error does not grow with the run.
 
 When contention names the same operation in ${STUCK_AFTER} attempts (on a web app, in ${TABLES.flatMap(({ rules }) => rules).find((rule) => rule.stuckAfter)?.stuckAfter}), the error becomes permanent,

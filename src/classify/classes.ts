@@ -55,4 +55,4 @@ export const STUCK_AFTER = 6;
 export const ATTEMPTS_AFTER_PROVIDER_RETRIES = 3;
 
 /** The attempts for an error that a recent write only may explain. With the default delays they span over two minutes. */
-export const ATTEMPTS_ON_WEAK_TIE = 5;
+export const ATTEMPTS_IF_WEAKLY_EXPLAINED = 5;

@@ -1,5 +1,5 @@
 // From the rule that matches an error's text to a ruling, given the run and the earlier attempts.
-import { CLASSES, STUCK_AFTER, ATTEMPTS_ON_WEAK_TIE } from './classes.js';
+import { CLASSES, STUCK_AFTER, ATTEMPTS_IF_WEAKLY_EXPLAINED } from './classes.js';
 import { updatesToFollow } from './context/planned-updates.js';
 import { evidenceOf, type ExplainingWrites } from './context/prerequisite.js';
 import { ruleMatches } from './match.js';
@@ -87,12 +87,12 @@ function byRun(
     const explaining = evidence && onlyAfter.find(evidence);
     // If the error lasts, a service's rule knows better what to do than a general one.
     const { advice } = own === undefined || FALLBACKS.rules.includes(own) ? rule : own;
-    if (explaining !== undefined) return explainedBy({ ...rulingOf(rule, error), advice }, explaining);
+    if (explaining !== undefined) return withExplanation({ ...rulingOf(rule, error), advice }, explaining);
   }
   return undefined;
 }
 
-function explainedBy(ruling: Ruling, { writes, weak }: ExplainingWrites): Ruling {
+function withExplanation(ruling: Ruling, { writes, weak }: ExplainingWrites): Ruling {
   // If a write that had already ended explains the error, the next attempt need not wait for a slow one.
   const waitFor = writes.every((it) => it.overlapped) ? [...new Set(writes.map((it) => it.address))] : [];
   const did = writes.slice(-1).map(({ action, address }) => `${PAST[action]} ${address}`);
@@ -100,7 +100,7 @@ function explainedBy(ruling: Ruling, { writes, weak }: ExplainingWrites): Ruling
     ...ruling,
     advice: `This run ${did.join()}, which Azure may not have caught up with. If the error lasts: ${ruling.advice}`,
     ...(waitFor.length > 0 && { waitFor }),
-    ...(weak && { attempts: ATTEMPTS_ON_WEAK_TIE }),
+    ...(weak && { attempts: ATTEMPTS_IF_WEAKLY_EXPLAINED }),
   };
 }
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RecentWrite, Written } from '../types.js';
 import { groupIn, isAzureId, isResourceId, isWithin, nameIn, parentOf } from './azure-id.js';
-import { type Evidence, isMade, type Prerequisite, tieTo } from './prerequisite.js';
+import { type Evidence, isMade, type Prerequisite, asExplanation } from './prerequisite.js';
 import { namesOf, sameProvider, sets, attributeText, textsAt } from './resource.js';
 
 /** What follows the scope in the id of a role or an access policy. */
@@ -63,7 +63,7 @@ function mayAdmit(write: RecentWrite, evidence: Evidence): boolean {
 export const ACCESS: Prerequisite = {
   what: 'granted access that the resource depends on, or on its scope, or to its caller',
   find: (evidence) =>
-    tieTo(evidence.writes.filter((it) => isMade(it) && grants(it) && mayAdmit(it, evidence))),
+    asExplanation(evidence.writes.filter((it) => isMade(it) && grants(it) && mayAdmit(it, evidence))),
 };
 
 const ROUTE_ID = /\/(?:privateendpoints|(?:private)?dnszones|firewallrules|virtualnetworkrules)\//;
@@ -89,5 +89,5 @@ function leadsThere(write: RecentWrite, evidence: Evidence): boolean {
 export const ROUTE: Prerequisite = {
   what: 'wrote a private endpoint, DNS record or firewall rule for the same resource',
   find: (evidence) =>
-    tieTo(evidence.writes.filter((it) => isMade(it) && opensRoute(it) && leadsThere(it, evidence))),
+    asExplanation(evidence.writes.filter((it) => isMade(it) && opensRoute(it) && leadsThere(it, evidence))),
 };

@@ -1,7 +1,7 @@
 // Which writes can explain a "not found".
 import type { RecentWrite, Written } from '../types.js';
 import { groupIn, isAzureId, isResourceId, isWithin, kindIn, nameIn } from './azure-id.js';
-import { type Evidence, isMade, type Prerequisite, tieTo } from './prerequisite.js';
+import { type Evidence, isMade, type Prerequisite, asExplanation } from './prerequisite.js';
 import { namesOf, sameProvider, sets, textsAt } from './resource.js';
 
 /** Resource groups that Azure fills on the resource's behalf, such as an AKS cluster's `MC_...`. */
@@ -47,7 +47,7 @@ export const NAMED: Prerequisite = {
     const isItself = (it: RecentWrite) => ids.some((id) => namesOf(it).includes(nameIn(id)));
     // With no message from the service, the names are the provider's, which lists every parent.
     const hasMessage = evidence.error.faults.some(({ message }) => message);
-    return tieTo(named, ids.length > 0 ? !named.some(isItself) : !hasMessage);
+    return asExplanation(named, ids.length > 0 ? !named.some(isItself) : !hasMessage);
   },
 };
 
@@ -77,7 +77,7 @@ export const MISSING: Prerequisite = {
     if (named !== undefined || isAboutOlder(evidence)) return named;
     const used = (it: RecentWrite) =>
       it.relation === 'dependency' || evidence.target.refs.includes(it.id ?? '');
-    return tieTo(
+    return asExplanation(
       evidence.writes.filter((it) => isMade(it) && used(it) && isRemote(it, evidence)),
       true,
     );
@@ -108,6 +108,6 @@ export const IDENTITY: Prerequisite = {
     const named = (it: RecentWrite) =>
       identifiersOf(it).some((name) => said.names.has(name) || said.message.endsWith(` ${name}`));
     const used = (it: RecentWrite) => it.relation === 'dependency' && bringsIdentity(it);
-    return tieTo(writes.filter((it) => isMade(it) && (used(it) || named(it))));
+    return asExplanation(writes.filter((it) => isMade(it) && (used(it) || named(it))));
   },
 };

@@ -4,7 +4,7 @@ import { IN_USE } from '../rules/phrases.js';
 import type { RecentWrite, Written } from '../types.js';
 import { isAzureId, isResourceId, isWithin, kindIn, nameIn } from './azure-id.js';
 import { ownsObject, isRemote } from './missing.js';
-import { type Evidence, type Prerequisite, tieTo } from './prerequisite.js';
+import { type Evidence, type Prerequisite, asExplanation } from './prerequisite.js';
 import { namesOf } from './resource.js';
 
 /** The scope of a management lock that the write removed. Azure's refusal names the scope and not the lock. */
@@ -73,7 +73,7 @@ export const MENTIONED: Prerequisite = {
     if (error.fromProvisioner || (!isAnswered && (action === 'read' || NOT_SENT.test(error.answer))))
       return undefined;
     const named = writes.filter((it) => isNamed(it, evidence));
-    return tieTo(IN_USE.test(error.answer) ? freeing(named, evidence) : named);
+    return asExplanation(IN_USE.test(error.answer) ? freeing(named, evidence) : named);
   },
 };
 
@@ -96,7 +96,7 @@ export const FREED: Prerequisite = {
     // After a create that failed in another way, what exists may be that create's leftover.
     const isFirst = earlier.every((it) => it.rule === 'name-not-freed-yet' || it.class === 'throttling');
     return action === 'create' && isFirst
-      ? tieTo(writes.filter((it) => heldTheName(it, evidence)))
+      ? asExplanation(writes.filter((it) => heldTheName(it, evidence)))
       : undefined;
   },
 };

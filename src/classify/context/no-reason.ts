@@ -1,7 +1,7 @@
 // Some services refuse a request with nothing but "it is invalid" while something that it refers to is still new.
 import { typeOf } from '../parse/address.js';
 import { isRemote } from './missing.js';
-import { type Evidence, type Prerequisite, tieTo } from './prerequisite.js';
+import { type Evidence, type Prerequisite, asExplanation } from './prerequisite.js';
 
 const CALLED_INVALID = /^(?:the |an? )?([a-z ]{1,60}) (?:is|was) (?:invalid|not valid)\.?$/;
 const REQUEST = /^(?:(?:request )?(?:payload|body|content)|request|input|resource)$/;
@@ -19,7 +19,7 @@ export const NEW_REFERENCE: Prerequisite = {
     if (evidence.action === 'delete' || !givesNoReason(evidence)) return undefined;
     const { writes, target } = evidence;
     const created = writes.filter((it) => it.action === 'create' && isRemote(it, evidence));
-    return tieTo(
+    return asExplanation(
       created.filter(({ id = '' }) => target.refs.includes(id)),
       true,
     );

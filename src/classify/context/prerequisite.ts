@@ -25,7 +25,7 @@ export interface Prerequisite {
   find(evidence: Evidence): ExplainingWrites | undefined;
 }
 
-export const tieTo = (writes: RecentWrite[], weak = false): ExplainingWrites | undefined =>
+export const asExplanation = (writes: RecentWrite[], weak = false): ExplainingWrites | undefined =>
   writes.length > 0 ? { writes, weak } : undefined;
 
 export const isMade = ({ action }: RecentWrite): boolean => action !== 'delete';

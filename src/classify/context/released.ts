@@ -2,7 +2,7 @@
 import type { RecentWrite } from '../types.js';
 import { isAzureId, isResourceId, isWithin, kindIn, nameIn, serviceIn } from './azure-id.js';
 import { ownsObject } from './missing.js';
-import { type Evidence, type Prerequisite, tieTo } from './prerequisite.js';
+import { type Evidence, type Prerequisite, asExplanation } from './prerequisite.js';
 import { namesOf } from './resource.js';
 
 /** A service marks a subnet that it uses with one of these. They do not name the resource that is behind them. */
@@ -50,8 +50,8 @@ export const RELEASED: Prerequisite = {
       const users = writes.filter((it) => letGo(it, evidence) && it.id !== target.id);
       const named = users.filter((it) => namesOf(it).some((name) => said.names.has(name)));
       return (
-        tieTo(named) ??
-        tieTo(
+        asExplanation(named) ??
+        asExplanation(
           users.filter((it) => isAzureId(it.id) === isAzureId(target.id)),
           true,
         )
@@ -59,6 +59,6 @@ export const RELEASED: Prerequisite = {
     }
     // One blocker that the run knows nothing of will still be there later.
     const behind = blockers.map((blocker) => writes.filter((it) => wasBehind(it, blocker, evidence)));
-    return behind.every((found) => found.length > 0) ? tieTo([...new Set(behind.flat())]) : undefined;
+    return behind.every((found) => found.length > 0) ? asExplanation([...new Set(behind.flat())]) : undefined;
   },
 };

@@ -1,7 +1,7 @@
 // Two children of one parent can need an order that no reference gives them.
 import type { ResourceFacts, RecentWrite } from '../types.js';
 import { groupIn, isAzureId, isResourceId, isWithin, nameIn, parentOf } from './azure-id.js';
-import { type Evidence, type Prerequisite, tieTo } from './prerequisite.js';
+import { type Evidence, type Prerequisite, asExplanation } from './prerequisite.js';
 import { attributeText, textsAt } from './resource.js';
 
 const PARENT_NAME = /^(?!resource_group).+_name$/;
@@ -36,6 +36,6 @@ export const SIBLING: Prerequisite = {
   find(evidence) {
     const unordered = ({ overlapped, relation }: RecentWrite) =>
       overlapped && relation !== 'dependency' && relation !== 'dependent';
-    return tieTo(evidence.writes.filter((it) => unordered(it) && sharesParent(it, evidence)));
+    return asExplanation(evidence.writes.filter((it) => unordered(it) && sharesParent(it, evidence)));
   },
 };

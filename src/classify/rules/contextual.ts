@@ -1,5 +1,5 @@
 // Rules that ask what the run has done. They are tried on an error that its text alone would not get retried.
-import { ATTEMPTS_ON_WEAK_TIE } from '../classes.js';
+import { ATTEMPTS_IF_WEAKLY_EXPLAINED } from '../classes.js';
 import { ACCESS } from '../context/access.js';
 import { MISSING } from '../context/missing.js';
 import { FREED, MENTIONED } from '../context/named.js';
@@ -90,7 +90,7 @@ export const BY_NAME: readonly Rule[] = [
     class: 'propagation',
     onlyAfter: FREED,
     says: TAKEN,
-    explainsFor: ATTEMPTS_ON_WEAK_TIE,
+    explainsFor: ATTEMPTS_IF_WEAKLY_EXPLAINED,
     advice: 'Choose another name, or run again later.',
     sample: `Status=400 Code="BadRequest" Message="The name 'south' is taken."`,
   },
@@ -98,7 +98,7 @@ export const BY_NAME: readonly Rule[] = [
     id: 'names-recent-write',
     class: 'propagation',
     onlyAfter: MENTIONED,
-    explainsFor: ATTEMPTS_ON_WEAK_TIE,
+    explainsFor: ATTEMPTS_IF_WEAKLY_EXPLAINED,
     advice: 'Change what the message names.',
     sample: `Status=400 Code="BadRequest" Message="Orchard 'south' takes no trees."`,
   },
