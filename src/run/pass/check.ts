@@ -1,5 +1,4 @@
 // The one check before every apply. It judges the very plan that is about to be applied, whichever code made it.
-import { groupBy } from '../../collections.js';
 import { protectedChanges, protectionRefusal } from '../../plan/protect.js';
 import { listed, Refusal } from '../../plan/refusal.js';
 import { UserError } from '../../terraform/diagnostic.js';
@@ -30,15 +29,14 @@ export function checkBeforeApply(state: RunState, ready: ReadyPlan): Action {
   if (backoff) return backoff;
 
   const guarded = protectedChanges(state.manifest, state.request.allowDelete, plan.changes);
+  // Only an address's first reason is told, so `--allow-delete` is never advised for what may not be this run's.
   const reasons = [
     ...unsafeRecoveries(state, plan),
     ...unsafeReplacements(state, plan),
     ...guarded.filter((it) => redoesCreate(at(state, it.address.text), it)).map(leaveProtected),
     ...tooLateForValue(state, plan.changes),
   ];
-  // An address fails once, for its first reason. So `--allow-delete` is never advised for what may not be this run's.
-  const firsts = [...groupBy(reasons, ({ address }) => address).values()].flatMap(([first]) => first ?? []);
-  if (firsts.length > 0) return { kind: 'give-up', reasons: firsts };
+  if (reasons.length > 0) return { kind: 'give-up', reasons };
 
   if (guarded.length > 0) throw protectionRefusal(guarded);
   refuseUnshownDeletes(state, plan.changes);

@@ -1,6 +1,7 @@
 // Each address's failed attempts: when it is tried again, and when it is given up.
 import { nextDelay } from '../../classify/backoff.js';
 import { suggestErrorsEntry } from '../../classify/suggest.js';
+import { groupBy } from '../../collections.js';
 import { adviceOnExisting, leftBehindAdvice, whyNotRepeat } from '../../recover/advice.js';
 import type { Action, GiveUp, Moment } from '../action.js';
 import {
@@ -87,10 +88,11 @@ export function retryOrFail(state: RunState, attempts: Attempt[], { now, chance 
   });
 }
 
-/** Fails addresses for a reason of azstage's own. Each gets a failure, even if no error is known for it. */
+/** Fails addresses for a reason of azstage's own. Each fails once, for its first reason, even if it has no error. */
 export function giveUp(state: RunState, reasons: GiveUp[]): RunState {
   const unaddressed = at(state, NO_ADDRESS).attempts.at(-1);
-  return updateEach(state, reasons, (resource, { address, attempt, ...words }) => {
+  const firsts = [...groupBy(reasons, ({ address }) => address).values()].flatMap(([first]) => first ?? []);
+  return updateEach(state, firsts, (resource, { address, attempt, ...words }) => {
     const shown = attempt ?? resource.attempts.at(-1) ?? unaddressed;
     const more = { address: address || undefined, ...words };
     // If the attempt that is given up is the one that found a leftover, that leftover is no longer to be imported.
