@@ -156,7 +156,7 @@ export class Ties {
           ? { kind, value, earlier: other, later: item }
           : { kind, value, earlier: item, later: other };
       const twin = kinds('same-address') && this.#twins.get(item);
-      // Plain loops, because this runs for every pair of tied items, and `flatMap` takes twice as long.
+      // Plain loops, because this runs for every pair of tied items, and `flatMap` is slow.
       const found = twin ? [tie('same-address', twin)] : [];
       for (const { rule, seen } of rules) {
         if (!rule[own](item)) continue;

@@ -1,5 +1,4 @@
 // Blue and green: under `create_before_destroy`, the old object can outlive the pass that makes the new one.
-import { perpetualBlocks } from '../../terraform/lifecycles.js';
 import type { Item, Work } from '../work.js';
 
 export const NOT_RELAYED =
@@ -12,7 +11,7 @@ export function whyNotPostponed(work: Work, { address, change, owner }: Item): s
   if (change.action === 'replace' && !change.createFirst)
     return 'it is replaced again while it has a deposed object';
   if (change.action !== 'replace') return undefined;
-  if (perpetualBlocks(lifecycles).has(address.block))
+  if ([...lifecycles.perpetual.values()].some((blocks) => blocks.has(address.block)))
     return 'every plan replaces it, so the plan that deletes the old object would replace the new one';
   if (lifecycles.createFirst.has(address.block)) return undefined;
   const heirs = [...graph.below([address.block])].filter((block) => lifecycles.createFirst.has(block));

@@ -131,11 +131,9 @@ export class Placement {
    */
   #behind(earliest: (item: Item) => number): Map<Item, Trail> {
     const walk = this.ties.walk('later', (kind) => kind !== 'delete-first');
-    const latestFirst = inOrder(
-      this.items.filter((it) => earliest(it) > 0),
-      (it) => -this.#home(it),
-    );
-    const seeds = inOrder(latestFirst, (it) => -earliest(it));
+    const seeds = this.items
+      .filter((it) => earliest(it) > 0)
+      .sort((a, b) => earliest(b) - earliest(a) || this.#home(b) - this.#home(a));
     return search(seeds, (item) =>
       walk(item)
         .filter(this.isFirm)
@@ -160,6 +158,7 @@ export class Placement {
     // a stage needs first.
     const firmly = ties.walk('earlier', (kind) => kind !== 'delete-first');
     const fixed = items.filter((it) => !this.#canWait(it));
+    // Only items that can wait are looked up in `needed`, so without any the search is spared.
     const needed = search(fixed.length < items.length ? inOrder(fixed, home) : [], (item) =>
       firmly(item)
         .filter(this.isFirm)

@@ -85,7 +85,7 @@ function sortedKeys({ rollout, levels }: RolloutWork, byKey: Map<string | undefi
     .sort((a, b) => place(a) - place(b) || naturally(a.text, b.text));
 }
 
-/** A percentage is rounded down, so that `25%` never takes more than a quarter of the keys down. */
+/** A percentage is rounded down, but to no less than one key: `25%` of ten keys is two, and of three keys is one. */
 function inSizes(keys: BatchKey[], { batch }: Rollout, total: number, earlier: number): BatchKey[][] {
   const batches: BatchKey[][] = [];
   for (let start = 0; start < keys.length;) {
