@@ -48,7 +48,7 @@ test('a gate that stays shut blocks its stage and skips what needs it, but not t
   });
   const { exitCode, stderr } = await p.azstage(...APPLY);
   t.is(exitCode, 1);
-  t.regex(stderr, /did not open within 30s: https:\/\/\S+\/login\.html answered 503/);
+  t.regex(stderr, /did not open within 30s: https:\/\/\S+\/login\.html answered 503$/m);
   t.deepEqual(results(p.report()).sort(), [
     'after skipped',
     'free applied',
